@@ -1,0 +1,100 @@
+// Package finding describes what Plumbline has to say about an object.
+package finding
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/plumbline-k8s/plumbline/internal/text"
+)
+
+// Severity says what a finding costs.
+type Severity string
+
+// The severities, gravest first.
+const (
+	// Error is proven: the object can never work, or it harms others.
+	Error Severity = "error"
+	// Warning is almost surely not meant, or rests on something that can change.
+	Warning Severity = "warning"
+	// Note is legitimate and surprising.
+	Note Severity = "note"
+)
+
+// Compare orders the graver severity first.
+func (s Severity) Compare(other Severity) int {
+	order := []Severity{Error, Warning, Note}
+	return slices.Index(order, s) - slices.Index(order, other)
+}
+
+// Location is a field of an object and, for a file, where it is written. A finding about a release has no Kind.
+type Location struct {
+	Kind   string `json:"kind,omitempty"`
+	Name   string `json:"name,omitempty"`
+	Field  string `json:"field,omitempty"`
+	File   string `json:"file,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Column int    `json:"column,omitempty"`
+}
+
+// Object names the object: NodePool "web".
+func (l Location) Object() string {
+	if l.Kind == "" {
+		return ""
+	}
+	return l.Kind + " " + text.Quote(l.Name)
+}
+
+// Finding is one fault, with its cause and its remedy.
+type Finding struct {
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+	Location
+	// Message gives the cause and what Karpenter would do.
+	Message string `json:"message"`
+	Remedy  string `json:"remedy"`
+	// Related holds the other sides of a conflict.
+	Related []Location `json:"related,omitempty"`
+}
+
+// Text is the message, the remedy and the rule on one line that is safe to print.
+func (f Finding) Text() string {
+	return text.Line(strings.TrimSpace(f.Message+" "+f.Remedy)) + " (plumbline: " + f.Rule + ")"
+}
+
+// String is Text after the field.
+func (f Finding) String() string {
+	if f.Field == "" {
+		return f.Text()
+	}
+	return text.Line(f.Field) + ": " + f.Text()
+}
+
+// Skip records a rule that lacked its input.
+type Skip struct {
+	Rule   string `json:"rule"`
+	Reason string `json:"reason"`
+}
+
+// Sort puts the gravest findings first and otherwise keeps their order.
+func Sort(findings []Finding) {
+	slices.SortStableFunc(findings, func(a, b Finding) int { return a.Severity.Compare(b.Severity) })
+}
+
+// SortSkips orders skips and drops repeats.
+func SortSkips(skips []Skip) []Skip {
+	slices.SortFunc(skips, func(a, b Skip) int { return cmp.Or(cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Reason, b.Reason)) })
+	return slices.Compact(skips)
+}
+
+// Count returns how many findings have the severity.
+func Count(findings []Finding, severity Severity) int {
+	n := 0
+	for i := range findings {
+		if findings[i].Severity == severity {
+			n++
+		}
+	}
+	return n
+}

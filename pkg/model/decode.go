@@ -1,0 +1,225 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	fastjson "github.com/goccy/go-json"
+
+	"github.com/plumbline-k8s/plumbline/internal/text"
+	"github.com/plumbline-k8s/plumbline/pkg/provider"
+	"github.com/plumbline-k8s/plumbline/pkg/requirement"
+)
+
+type wireObject struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Metadata   struct {
+		wireMaps
+		Name              string `json:"name"`
+		GenerateName      string `json:"generateName"`
+		UID               string `json:"uid"`
+		Generation        int64  `json:"generation"`
+		DeletionTimestamp string `json:"deletionTimestamp"`
+		OwnerReferences   []struct {
+			APIVersion string `json:"apiVersion"`
+			Kind       string `json:"kind"`
+		} `json:"ownerReferences"`
+	} `json:"metadata"`
+	Spec   wireSpec   `json:"spec"`
+	Status wireStatus `json:"status"`
+}
+
+type wireMaps struct {
+	Labels      map[string]string `json:"labels"`
+	Annotations map[string]string `json:"annotations"`
+}
+
+// wireSpec is the union of the kinds' specs, so that one pass decodes any of them.
+type wireSpec struct {
+	wireNode
+	wireClass
+	Template struct {
+		Metadata wireMaps `json:"metadata"`
+		Spec     wireNode `json:"spec"`
+	} `json:"template"`
+	Disruption struct {
+		ConsolidationPolicy string   `json:"consolidationPolicy"`
+		ConsolidateAfter    string   `json:"consolidateAfter"`
+		Budgets             []Budget `json:"budgets"`
+	} `json:"disruption"`
+	Limits          map[string]Quantity `json:"limits"`
+	Weight          int64               `json:"weight"`
+	Replicas        *int64              `json:"replicas"`
+	Price           string              `json:"price"`
+	PriceAdjustment string              `json:"priceAdjustment"`
+	Capacity        map[string]Quantity `json:"capacity"`
+}
+
+type wireNode struct {
+	Requirements []struct {
+		Key       string               `json:"key"`
+		Operator  requirement.Operator `json:"operator"`
+		Values    []string             `json:"values"`
+		MinValues int                  `json:"minValues"`
+	} `json:"requirements"`
+	NodeClassRef           ClassRef `json:"nodeClassRef"`
+	Taints                 []Taint  `json:"taints"`
+	StartupTaints          []Taint  `json:"startupTaints"`
+	ExpireAfter            string   `json:"expireAfter"`
+	TerminationGracePeriod string   `json:"terminationGracePeriod"`
+}
+
+// Decode reads an object as the API server sends it. Values of the wrong type are left empty.
+func Decode(data []byte) (*Object, error) { return decode(data, func(string) bool { return false }) }
+
+// DecodeManifest is Decode for a file, where a ${PLACEHOLDER} stands for a value that is not known yet.
+func DecodeManifest(data []byte) (*Object, error) { return decode(data, text.HasPlaceholder) }
+
+func decode(data []byte, isPlaceholder func(string) bool) (*Object, error) {
+	wire := new(wireObject)
+	mistyped := fastjson.Unmarshal(data, wire) != nil
+	if mistyped {
+		// Only the standard decoder carries on past a value of the wrong type.
+		wire = new(wireObject)
+		if err := json.Unmarshal(data, wire); err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
+			return nil, fmt.Errorf("decoding an object: %w", err)
+		}
+	}
+	meta, spec := &wire.Metadata, &wire.Spec
+	o := &Object{
+		APIVersion: wire.APIVersion, Kind: wire.Kind, Name: cmp.Or(meta.Name, meta.GenerateName), UID: meta.UID,
+		Generation: meta.Generation, Labels: meta.Labels, Annotations: meta.Annotations, Deleting: meta.DeletionTimestamp != "",
+		Unresolved: mistyped, Provider: provider.Core, Weight: spec.Weight, JSON: data,
+	}
+	for _, owner := range meta.OwnerReferences {
+		o.PoolOwned = o.PoolOwned || o.Kind == NodeClaim && owner.Kind == NodePool && provider.Domain(owner.APIVersion) == Group
+	}
+	switch {
+	case o.Kind == NodePool:
+		o.readPool(spec)
+	case o.Kind == NodeClaim:
+		o.readNode(&spec.wireNode)
+	case o.Kind == NodeOverlay:
+		o.readOverlay(spec)
+	case IsClassKind(o.Kind):
+		o.readClass(&spec.wireClass, &wire.Status)
+	}
+	o.markPlaceholders(isPlaceholder)
+	o.Requirements = requirement.Merge(o.Entries, o.Provider.Canonical)
+	return o, nil
+}
+
+func (o *Object) markPlaceholders(isPlaceholder func(string) bool) {
+	for i := range o.Entries {
+		entry := &o.Entries[i]
+		entry.Unresolved = isPlaceholder(entry.Key) || slices.ContainsFunc(entry.Values, isPlaceholder) || o.Unresolved && slices.Contains(entry.Values, "")
+	}
+	o.Unresolved = o.Unresolved || isPlaceholder(o.Name) || slices.ContainsFunc(o.Entries, func(e requirement.Entry) bool { return e.Unresolved })
+}
+
+func (o *Object) readRequirements(node *wireNode) {
+	prefix := o.NodeField("requirements[")
+	o.Entries = make([]requirement.Entry, len(node.Requirements), len(node.Requirements)+2)
+	for i, r := range node.Requirements {
+		o.Entries[i] = requirement.Entry{Key: r.Key, Operator: r.Operator, Values: r.Values, MinValues: r.MinValues, Field: prefix + strconv.Itoa(i) + "]"}
+	}
+}
+
+func (o *Object) readNode(node *wireNode) {
+	o.readRequirements(node)
+	o.Provider = provider.ForGroup(node.NodeClassRef.Group)
+	o.Node = &Node{
+		ClassRef: node.NodeClassRef, Taints: node.Taints, StartupTaints: node.StartupTaints,
+		ExpireAfter: node.ExpireAfter, TerminationGracePeriod: node.TerminationGracePeriod,
+	}
+}
+
+func (o *Object) readPool(spec *wireSpec) {
+	o.readNode(&spec.Template.Spec)
+	labels := spec.Template.Metadata.Labels
+	o.Entries = append(o.Entries, LabelEntries("spec.template.metadata.labels", labels)...)
+	o.Pool = &Pool{
+		TemplateLabels: labels, TemplateAnnotations: spec.Template.Metadata.Annotations, Limits: spec.Limits, Replicas: spec.Replicas,
+		ConsolidationPolicy: spec.Disruption.ConsolidationPolicy, ConsolidateAfter: spec.Disruption.ConsolidateAfter, Budgets: spec.Disruption.Budgets,
+	}
+	for i := range o.Pool.Budgets {
+		o.Pool.Budgets[i].Nodes = cmp.Or(o.Pool.Budgets[i].Nodes, "10%")
+	}
+}
+
+// LabelEntries reads the labels at a field as Karpenter does, each as In, in the order of their keys.
+func LabelEntries(field string, labels map[string]string) []requirement.Entry {
+	entries := make([]requirement.Entry, 0, len(labels))
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		entries = append(entries, requirement.Entry{Key: key, Operator: requirement.In, Values: []string{labels[key]}, Field: field + "[" + key + "]", IsLabel: true})
+	}
+	return entries
+}
+
+func (o *Object) readOverlay(spec *wireSpec) {
+	o.readRequirements(&spec.wireNode)
+	o.Overlay = &Overlay{Price: spec.Price, PriceAdjustment: spec.PriceAdjustment, Capacity: spec.Capacity}
+	for _, entry := range o.Entries {
+		// Auto Mode has no overlays, so its domain says nothing here.
+		if owner := provider.ForKey(entry.Key); o.Provider == provider.Core && owner != provider.AutoMode {
+			o.Provider = owner
+		}
+	}
+}
+
+type wireClass struct {
+	AMIFamily        string `json:"amiFamily"`
+	ImageFamily      string `json:"imageFamily"`
+	AMISelectorTerms []struct {
+		Alias string `json:"alias"`
+	} `json:"amiSelectorTerms"`
+	CapacityReservationSelectorTerms []struct{} `json:"capacityReservationSelectorTerms"`
+}
+
+type wireStatus struct {
+	Subnets []struct {
+		Zone   string `json:"zone"`
+		ZoneID string `json:"zoneID"`
+	} `json:"subnets"`
+	CapacityReservations []struct {
+		ID string `json:"id"`
+	} `json:"capacityReservations"`
+	Conditions []struct {
+		Type    string `json:"type"`
+		Status  string `json:"status"`
+		Reason  string `json:"reason"`
+		Message string `json:"message"`
+	} `json:"conditions"`
+}
+
+func (o *Object) readClass(spec *wireClass, status *wireStatus) {
+	o.Provider = provider.ForGroup(o.Group())
+	family := cmp.Or(spec.AMIFamily, spec.ImageFamily)
+	for _, term := range spec.AMISelectorTerms {
+		alias, _, _ := strings.Cut(term.Alias, "@")
+		family = cmp.Or(family, alias)
+	}
+	if text.HasPlaceholder(family) {
+		family = ""
+	}
+	class := &Class{ImageFamily: strings.ToLower(family), SelectsReservations: len(spec.CapacityReservationSelectorTerms) > 0}
+	for _, subnet := range status.Subnets {
+		class.Zones, class.ZoneIDs = append(class.Zones, subnet.Zone), append(class.ZoneIDs, subnet.ZoneID)
+	}
+	for _, reservation := range status.CapacityReservations {
+		class.Reservations = append(class.Reservations, reservation.ID)
+	}
+	for _, condition := range status.Conditions {
+		if condition.Type == "Ready" && condition.Status == "False" {
+			class.NotReady = cmp.Or(condition.Message, condition.Reason, "no reason given")
+		}
+	}
+	o.Class = class
+}

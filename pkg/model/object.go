@@ -1,0 +1,158 @@
+// Package model holds tolerant, read-only views of Karpenter's objects, and the world that they form.
+package model
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/plumbline-k8s/plumbline/pkg/finding"
+	"github.com/plumbline-k8s/plumbline/pkg/provider"
+	"github.com/plumbline-k8s/plumbline/pkg/requirement"
+)
+
+// Group is the API group of the three kinds.
+const Group = "karpenter.sh"
+
+// The kinds that are checked.
+const (
+	NodePool    = "NodePool"
+	NodeClaim   = "NodeClaim"
+	NodeOverlay = "NodeOverlay"
+)
+
+// Plumbline's annotations.
+const (
+	// IgnoreAnnotation lists rules to silence for an object, with commas between them.
+	IgnoreAnnotation = "plumbline/ignore"
+	// StripAnnotation overrides the stripping mode for an object.
+	StripAnnotation = "plumbline/strip"
+	// StrippedAnnotation records what was stripped.
+	StrippedAnnotation = "plumbline/stripped"
+)
+
+// Object is a NodePool, NodeClaim, NodeOverlay or NodeClass. It must not be changed once decoded.
+type Object struct {
+	APIVersion, Kind string
+	// Name is the generateName of an object that has no name yet.
+	Name, UID           string
+	Generation          int64
+	Labels, Annotations map[string]string
+	Deleting            bool
+	// PoolOwned is true of the claims that Karpenter makes.
+	PoolOwned bool
+	// Unresolved is true where placeholders or values of the wrong type hide part of the object.
+	Unresolved bool
+	// Provider is Core for an overlay whose keys name no provider.
+	Provider provider.ID
+	// Entries are the requirements as written, then a pool's template labels.
+	Entries []requirement.Entry
+	// Requirements are the Entries merged by key.
+	Requirements requirement.List
+	// Weight is zero when it is not set.
+	Weight int64
+	// Node is set on pools and claims; Pool, Overlay and Class on their kinds.
+	Node    *Node
+	Pool    *Pool
+	Overlay *Overlay
+	Class   *Class
+	// JSON is what the object was decoded from.
+	JSON []byte
+}
+
+// Node is what a pool's template and a claim have in common.
+type Node struct {
+	ClassRef                            ClassRef
+	Taints, StartupTaints               []Taint
+	ExpireAfter, TerminationGracePeriod string
+}
+
+// ClassRef names a NodeClass.
+type ClassRef struct {
+	Group string `json:"group"`
+	Kind  string `json:"kind"`
+	Name  string `json:"name"`
+}
+
+// LabelKey is the label under which Karpenter repeats the class's name.
+func (r ClassRef) LabelKey() string { return r.Group + "/" + strings.ToLower(r.Kind) }
+
+// Taint is a node taint.
+type Taint struct {
+	Key    string `json:"key"`
+	Value  string `json:"value"`
+	Effect string `json:"effect"`
+}
+
+// Pool is what only a NodePool has.
+type Pool struct {
+	TemplateLabels, TemplateAnnotations   map[string]string
+	Limits                                map[string]Quantity
+	ConsolidationPolicy, ConsolidateAfter string
+	// Replicas is set on a static pool.
+	Replicas *int64
+	// Budgets is nil where the default applies.
+	Budgets []Budget
+}
+
+// Budget is a disruption budget. Nil Reasons mean every reason, and empty ones none.
+type Budget struct {
+	Nodes    string   `json:"nodes"`
+	Schedule string   `json:"schedule"`
+	Duration string   `json:"duration"`
+	Reasons  []string `json:"reasons"`
+}
+
+// Overlay is what only a NodeOverlay has.
+type Overlay struct {
+	Price, PriceAdjustment string
+	Capacity               map[string]Quantity
+}
+
+// SetsPrice reports whether the overlay sets or adjusts the price.
+func (o *Overlay) SetsPrice() bool { return o.Price != "" || o.PriceAdjustment != "" }
+
+// Class is what is read from a NodeClass. Its lists come from the status, and are empty before there is one.
+type Class struct {
+	// ImageFamily is in lower case: al2023, windows2022, custom. It is empty where it is not known.
+	ImageFamily         string
+	SelectsReservations bool
+	Zones, ZoneIDs      []string
+	Reservations        []string
+	// NotReady gives the reason if the Ready condition is False.
+	NotReady string
+}
+
+// IsClassKind reports whether a kind is some provider's NodeClass.
+func IsClassKind(kind string) bool { return strings.HasSuffix(kind, "NodeClass") }
+
+// Group returns the object's API group.
+func (o *Object) Group() string { return provider.Domain(o.APIVersion) }
+
+// At locates a field of the object.
+func (o *Object) At(field string) finding.Location {
+	return finding.Location{Kind: o.Kind, Name: o.Name, Field: field}
+}
+
+// NodeField returns the path of a field that a pool has in its template and the other kinds in their spec.
+func (o *Object) NodeField(name string) string {
+	if o.Kind == NodePool {
+		return "spec.template.spec." + name
+	}
+	return "spec." + name
+}
+
+// Ignores reports whether the object's annotation silences the rule.
+func (o *Object) Ignores(rule string) bool {
+	return slices.Contains(o.IgnoredRules(), rule)
+}
+
+// FieldWithin reports whether field is parent or lies under it.
+func FieldWithin(field, parent string) bool {
+	rest, found := strings.CutPrefix(field, parent)
+	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
+// IgnoredRules lists the names in the ignore annotation.
+func (o *Object) IgnoredRules() []string {
+	return strings.Fields(strings.ReplaceAll(o.Annotations[IgnoreAnnotation], ",", " "))
+}

@@ -1,0 +1,143 @@
+package model
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/plumbline-k8s/plumbline/internal/text"
+	"github.com/plumbline-k8s/plumbline/pkg/provider"
+)
+
+// GroupKind names a kind of object.
+type GroupKind struct{ Group, Kind string }
+
+// Facts is what is known of a world besides its objects. The zero Facts describe a set of files.
+type Facts struct {
+	// Listed holds the kinds of which the world has every object.
+	Listed map[GroupKind]bool
+	// Served holds the NodeClass kinds that have a CRD. It is nil where CRDs cannot be seen.
+	Served map[GroupKind]bool
+	// FeatureGates are the controller's. The map is nil where the controller cannot be seen.
+	FeatureGates map[string]bool
+}
+
+// World is an immutable set of pools, overlays and NodeClasses. The slices that it returns are shared, and in name order.
+type World struct {
+	facts    Facts
+	byName   map[objectKey]*Object
+	present  map[GroupKind]bool
+	hazy     map[GroupKind]bool // kinds with a placeholder in some name
+	pools    []*Object
+	overlays []*Object
+	byWeight map[int64][]*Object
+	byKey    map[string][]*Object
+	byPool   map[string][]*Object
+	provider provider.ID
+}
+
+type objectKey struct {
+	GroupKind
+	name string
+}
+
+// NewWorld indexes the objects. It leaves out claims and objects that are being deleted; of two with one name, the later counts.
+func NewWorld(objects []*Object, facts Facts) *World {
+	w := &World{
+		facts: facts, byName: make(map[objectKey]*Object, len(objects)), present: map[GroupKind]bool{}, hazy: map[GroupKind]bool{},
+		byWeight: map[int64][]*Object{}, byKey: map[string][]*Object{}, byPool: map[string][]*Object{},
+	}
+	for _, o := range objects {
+		kind := GroupKind{o.Group(), o.Kind}
+		w.present[kind] = true
+		w.hazy[kind] = w.hazy[kind] || text.HasPlaceholder(o.Name)
+		if !o.Deleting && o.Kind != NodeClaim {
+			w.byName[objectKey{kind, o.Name}] = o
+		}
+	}
+	providers := map[provider.ID]bool{}
+	for _, o := range slices.SortedFunc(maps.Values(w.byName), byName) {
+		switch {
+		case o.Pool != nil:
+			w.pools = append(w.pools, o)
+			providers[o.Provider] = true
+		case o.Overlay != nil:
+			w.addOverlay(o)
+		}
+	}
+	w.provider = provider.Core
+	if len(providers) > 1 {
+		delete(providers, provider.AutoMode) // it may share a cluster with Karpenter proper
+	}
+	if len(providers) == 1 {
+		w.provider = slices.Collect(maps.Keys(providers))[0]
+	}
+	return w
+}
+
+func byName(a, b *Object) int { return strings.Compare(a.Name, b.Name) }
+
+func (w *World) addOverlay(o *Object) {
+	w.overlays = append(w.overlays, o)
+	w.byWeight[o.Weight] = append(w.byWeight[o.Weight], o)
+	for _, c := range o.Requirements {
+		if names, listed := c.Set.Values(); c.Key == provider.NodePool && listed {
+			for _, name := range names {
+				w.byPool[name] = append(w.byPool[name], o)
+			}
+		} else if o.Provider.IsCustom(c.Key) {
+			w.byKey[c.Key] = append(w.byKey[c.Key], o)
+		}
+	}
+}
+
+// Facts returns what is known besides the objects.
+func (w *World) Facts() Facts { return w.facts }
+
+// Pools returns every pool.
+func (w *World) Pools() []*Object { return w.pools }
+
+// Overlays returns every overlay.
+func (w *World) Overlays() []*Object { return w.overlays }
+
+// OverlaysWeighing returns the overlays of one weight.
+func (w *World) OverlaysWeighing(weight int64) []*Object { return w.byWeight[weight] }
+
+// OverlaysOnKey returns the overlays that select on a custom key.
+func (w *World) OverlaysOnKey(key string) []*Object { return w.byKey[key] }
+
+// OverlaysNaming returns the overlays that select a pool by its name.
+func (w *World) OverlaysNaming(pool string) []*Object { return w.byPool[pool] }
+
+// Get returns the object of a kind and name, or nil.
+func (w *World) Get(kind GroupKind, name string) *Object { return w.byName[objectKey{kind, name}] }
+
+// Pool returns the pool of that name, or nil.
+func (w *World) Pool(name string) *Object { return w.Get(GroupKind{Group, NodePool}, name) }
+
+// Names lists the objects of a kind.
+func (w *World) Names(kind GroupKind) []string {
+	var names []string
+	for key := range w.byName {
+		if key.GroupKind == kind {
+			names = append(names, key.name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Knows reports whether an object of the kind that is not in the world can be called missing:
+// the kind was listed from a cluster, or the files have one of that kind.
+func (w *World) Knows(kind GroupKind) bool {
+	return (w.facts.Listed[kind] || w.facts.Served == nil && w.present[kind]) && !w.hazy[kind]
+}
+
+// ProviderOf returns the object's provider. An overlay whose keys name none has that of the pools.
+func (w *World) ProviderOf(o *Object) provider.ID {
+	if o.Overlay != nil && o.Provider == provider.Core {
+		return cmp.Or(w.provider, provider.Core)
+	}
+	return o.Provider
+}
