@@ -1,0 +1,188 @@
+package manifest
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// source is the text of one document. Its tree, which has the positions, is parsed only when something needs one.
+type source struct {
+	text, parsable []byte
+	firstLine      int
+	mayRepeatKeys  bool
+	parsed         bool
+	root           *yaml.Node
+	lines          []string
+}
+
+func (s *source) tree() *yaml.Node {
+	if !s.parsed {
+		s.parsed = true
+		var document yaml.Node
+		if yaml.Unmarshal(s.parsable, &document) == nil && len(document.Content) == 1 {
+			s.root = document.Content[0]
+		}
+	}
+	return s.root
+}
+
+// line returns a line of the document, counted from 1.
+func (s *source) line(number int) string {
+	if s.lines == nil {
+		s.lines = strings.Split(string(s.text), "\n")
+	}
+	if number < 1 || number > len(s.lines) {
+		return ""
+	}
+	return strings.TrimRight(s.lines[number-1], "\r")
+}
+
+var anchor = regexp.MustCompile(`(^|[\s\[{,])&\S`)
+
+// pastLimits guards against a few aliases of a long string; the YAML library only counts nodes and depth.
+func (s *source) pastLimits() string {
+	if bytes.IndexByte(s.text, '&') < 0 || !anchor.Match(s.text) {
+		return ""
+	}
+	s.parsable = inertPlaceholders(s.text)
+	if s.tree() != nil && expandedSize(s.root, map[*yaml.Node]int{}) > maxDocument {
+		return fmt.Sprintf("its aliases expand to more than %d MiB", maxDocument>>20)
+	}
+	return ""
+}
+
+func expandedSize(n *yaml.Node, anchors map[*yaml.Node]int) int {
+	if n.Alias != nil {
+		return anchors[n.Alias]
+	}
+	size := len(n.Value) + 4
+	for _, child := range n.Content {
+		size = min(size+expandedSize(child, anchors), maxDocument+1)
+	}
+	if n.Anchor != "" {
+		anchors[n] = size
+	}
+	return size
+}
+
+// Position is a place in a file.
+type Position struct {
+	Line, Column int
+	SourceLine   string
+}
+
+// Locate finds a field, written as in a finding. For one that is not in the text, it finds the nearest parent.
+func (d *Document) Locate(field string) Position {
+	at := d.find(field).mark
+	if at == nil {
+		return Position{Line: d.Line, Column: 1, SourceLine: d.source.line(1)}
+	}
+	return Position{Line: d.Line + at.Line - 1, Column: at.Column, SourceLine: d.source.line(at.Line)}
+}
+
+// spot is where a path led: the value, its parent, and what to point at (its key, or itself in a list).
+type spot struct {
+	parent, mark, value *yaml.Node
+	exact               bool
+}
+
+func (d *Document) find(field string) spot {
+	root := d.source.tree()
+	here := spot{mark: root, value: root}
+	path := strings.Trim(d.path+"."+field, ".")
+	for root != nil && path != "" {
+		next, rest := child(resolve(here.value), path)
+		if next.value == nil {
+			return here
+		}
+		here, path = next, strings.TrimPrefix(rest, ".")
+	}
+	here.exact = root != nil
+	return here
+}
+
+func resolve(n *yaml.Node) *yaml.Node {
+	if n.Alias != nil {
+		return n.Alias
+	}
+	return n
+}
+
+func child(n *yaml.Node, path string) (found spot, rest string) {
+	if n.Kind == yaml.SequenceNode {
+		index, rest, _ := strings.Cut(strings.TrimPrefix(path, "["), "]")
+		if i, err := strconv.Atoi(index); err == nil && i >= 0 && i < len(n.Content) {
+			return spot{parent: n, mark: n.Content[i], value: n.Content[i]}, rest
+		}
+		return spot{}, ""
+	}
+	var merged []*yaml.Node
+	for i := 0; i+1 < len(n.Content); i += 2 {
+		key, value := n.Content[i], n.Content[i+1]
+		if key.Tag == "!!merge" {
+			merged = append(merged, value)
+		}
+		for _, written := range []string{key.Value, "[" + key.Value + "]"} {
+			if after, ok := strings.CutPrefix(path, written); ok && written != "" && (after == "" || after[0] == '.' || after[0] == '[') {
+				found, rest = spot{parent: n, mark: key, value: value}, after // of two, the later counts
+			}
+		}
+	}
+	for i := 0; i < len(merged) && found.value == nil; i++ {
+		if from := resolve(merged[i]); from.Kind == yaml.SequenceNode {
+			merged = append(merged, from.Content...)
+		} else {
+			found, rest = child(from, path)
+		}
+	}
+	return found, rest
+}
+
+// DuplicateFields lists the fields that the object's text sets twice.
+func (d *Document) DuplicateFields() []string {
+	if !d.source.mayRepeatKeys || d.source.tree() == nil {
+		return nil
+	}
+	var fields []string
+	visit(d.find("").value, "", func(n *yaml.Node, path string) {
+		seen := map[string]bool{}
+		for i := 0; n.Kind == yaml.MappingNode && i < len(n.Content); i += 2 {
+			key := n.Content[i]
+			if seen[key.Value] && key.Tag != "!!merge" {
+				fields = append(fields, strings.TrimPrefix(path+"."+key.Value, "."))
+			}
+			seen[key.Value] = true
+		}
+	})
+	return slices.Compact(fields)
+}
+
+// templateLine finds a template action that YAML accepted because it is quoted. Annotations may rightly hold one.
+func (d *Document) templateLine() (line int) {
+	if !strings.HasPrefix(d.APIVersion, "karpenter.sh/") || !bytes.Contains(d.JSON, []byte("{{")) || d.source.tree() == nil {
+		return 0
+	}
+	visit(d.find("").value, "", func(n *yaml.Node, path string) {
+		if line == 0 && strings.Contains(n.Value, "{{") && !strings.Contains(path, "annotations") && !strings.HasPrefix(path, ".status") {
+			line = n.Line
+		}
+	})
+	return line
+}
+
+func visit(n *yaml.Node, path string, each func(n *yaml.Node, path string)) {
+	each(n, path)
+	for i, inner := range n.Content {
+		if n.Kind == yaml.SequenceNode {
+			visit(inner, path+"["+strconv.Itoa(i)+"]", each)
+		} else if i%2 == 1 {
+			visit(inner, path+"."+n.Content[i-1].Value, each)
+		}
+	}
+}

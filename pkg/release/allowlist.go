@@ -1,0 +1,65 @@
+package release
+
+import (
+	"slices"
+	"strings"
+)
+
+// keyRule refuses one Key, or every key whose domain ends in Domain, but for its exceptions.
+type keyRule struct {
+	Key           string   `json:"key,omitempty"`
+	Domain        string   `json:"domain,omitempty"`
+	Except        []string `json:"except,omitempty"`
+	ExceptDomains []string `json:"exceptDomains,omitempty"`
+}
+
+// allows matches domains as the CRDs do: by plain suffix, and on the whole key if it has no slash.
+func (r *keyRule) allows(key string) bool {
+	domain, _, _ := strings.Cut(key, "/")
+	if r.Domain == "" && key != r.Key || !strings.HasSuffix(domain, r.Domain) {
+		return true
+	}
+	return slices.Contains(r.Except, key) || slices.ContainsFunc(r.ExceptDomains, func(d string) bool { return strings.HasSuffix(domain, d) })
+}
+
+func (n *node) allowsKey(key string) bool {
+	if n != nil {
+		for i := range n.Keys {
+			if !n.Keys[i].allows(key) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// Allowlist is the label keys and operators that one version of a kind accepts. The zero Allowlist accepts all.
+type Allowlist struct{ key, operator, labels *node }
+
+// Allowlist returns the version's allowlist, which accepts all if the Kind is nil or does not serve it.
+func (k *Kind) Allowlist(apiVersion string) Allowlist {
+	spec := k.root(apiVersion).at("spec")
+	labels := spec.at("template", "metadata", "labels")
+	if template := spec.at("template", "spec"); template != nil {
+		spec = template
+	}
+	entry := spec.at("requirements", "*")
+	return Allowlist{key: entry.at("key"), operator: entry.at("operator"), labels: labels}
+}
+
+// AllowsKey reports whether a requirement may have the key.
+func (a Allowlist) AllowsKey(key string) bool { return a.key.allowsKey(key) }
+
+// AllowsLabel reports whether a pool's template may have the label.
+func (a Allowlist) AllowsLabel(key string) bool { return a.labels.allowsKey(key) }
+
+// AllowsOperator reports whether a requirement may have the operator.
+func (a Allowlist) AllowsOperator(operator string) bool {
+	return a.operator == nil || len(a.operator.Enum) == 0 || slices.Contains(a.operator.Enum, operator)
+}
+
+// RuleRefuses reports whether one CEL rule of a CRD is a rule on label keys that refuses the key.
+func RuleRefuses(cel, key string) bool {
+	rule, recognised := parseKeyRule(cel)
+	return recognised && !rule.allows(key)
+}
