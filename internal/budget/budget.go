@@ -1,0 +1,195 @@
+// Package budget reads disruption budgets as Karpenter does.
+package budget
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/robfig/cron/v3"
+
+	"github.com/plumbline-k8s/plumbline/pkg/model"
+)
+
+// The reasons for which Karpenter disrupts a node voluntarily.
+const (
+	Drifted       = "Drifted"
+	Empty         = "Empty"
+	Underutilized = "Underutilized"
+)
+
+// Unlimited is what Allowed returns when no budget applies.
+const Unlimited = math.MaxInt32
+
+// Budget is a parsed budget.
+type Budget struct {
+	model.Budget
+	Field string
+	// ScheduleError is the cron parser's. With it, or with BadNodes, Karpenter allows no disruption at all.
+	ScheduleError error
+	BadNodes      bool
+	Length        time.Duration
+
+	schedule *cron.SpecSchedule
+	amount   int
+	percent  bool
+}
+
+// List is a pool's budgets.
+type List []*Budget
+
+// Of parses a pool's budgets, or gives the default where it has none.
+func Of(pool *model.Pool) List {
+	written := pool.Budgets
+	if written == nil {
+		written = []model.Budget{{Nodes: "10%"}}
+	}
+	list := make(List, len(written))
+	for i, w := range written {
+		b := &Budget{Budget: w, Field: "spec.disruption.budgets[" + strconv.Itoa(i) + "]"}
+		digits, percent := strings.CutSuffix(w.Nodes, "%")
+		amount, err := strconv.Atoi(digits)
+		b.amount, b.percent, b.BadNodes = amount, percent, err != nil
+		b.Length, _ = time.ParseDuration(w.Duration)
+		if w.Schedule != "" {
+			// Karpenter puts this prefix on every schedule.
+			schedule, err := cron.ParseStandard("TZ=UTC " + w.Schedule)
+			b.schedule, _ = schedule.(*cron.SpecSchedule)
+			b.ScheduleError = err
+		}
+		list[i] = b
+	}
+	return list
+}
+
+// Reasons lists those for which the pool's nodes can be disrupted at all.
+func Reasons(pool *model.Pool) []string {
+	switch {
+	case pool.Replicas != nil || pool.ConsolidateAfter == "Never":
+		return []string{Drifted}
+	case pool.ConsolidationPolicy == "WhenEmpty":
+		return []string{Drifted, Empty}
+	}
+	return []string{Drifted, Empty, Underutilized}
+}
+
+// reference starts a Monday. Calendar questions are asked from here, so that answers need no clock.
+var reference = time.Date(2024, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+// Covers reports whether the budget applies to the reason.
+func (b *Budget) Covers(reason string) bool {
+	return b.Reasons == nil || slices.Contains(b.Reasons, reason)
+}
+
+// Blocks reports whether the budget allows no node.
+func (b *Budget) Blocks() bool { return b.amount == 0 && !b.BadNodes }
+
+// NeverOccurs reports a schedule that parses and names no real date.
+func (b *Budget) NeverOccurs() bool { return b.schedule != nil && b.schedule.Next(reference).IsZero() }
+
+// Stricter reports whether b is smaller than other, however many nodes there are.
+func (b *Budget) Stricter(other *Budget) bool {
+	return b.amount < other.amount && (b.amount == 0 || b.percent == other.percent)
+}
+
+// Active mirrors Karpenter, which takes a schedule that never occurs for one that is always active.
+func (b *Budget) Active(at time.Time) bool {
+	return b.schedule == nil || !b.schedule.Next(at.Add(-b.Length)).After(at)
+}
+
+// Allows returns how many of the nodes may be disrupted at once while the budget is active.
+func (b *Budget) Allows(nodes int) int {
+	if b.percent {
+		return (b.amount*nodes + 99) / 100
+	}
+	return min(b.amount, Unlimited)
+}
+
+// Broken reports whether some budget cannot be read, which blocks all disruption.
+func (l List) Broken() bool {
+	return slices.ContainsFunc(l, func(b *Budget) bool { return b.ScheduleError != nil || b.BadNodes })
+}
+
+// Where returns the budgets of which something holds.
+func (l List) Where(holds func(*Budget) bool) List {
+	return slices.DeleteFunc(slices.Clone(l), func(b *Budget) bool { return !holds(b) })
+}
+
+// For returns the budgets that apply to the reason.
+func (l List) For(reason string) List {
+	return l.Where(func(b *Budget) bool { return b.Covers(reason) })
+}
+
+// Allowed returns how many of the nodes may be disrupted at once for the reason.
+func (l List) Allowed(reason string, at time.Time, nodes int) int {
+	if l.Broken() {
+		return 0
+	}
+	allowed := Unlimited
+	for _, b := range l {
+		if b.Covers(reason) && b.Active(at) {
+			allowed = min(allowed, b.Allows(nodes))
+		}
+	}
+	return allowed
+}
+
+// AlwaysActive reports whether, at every moment, one of the budgets is active. Past a fixed amount of work it says no.
+func (l List) AlwaysActive() bool {
+	const week, maxSteps = 7 * 24 * time.Hour, 12_000
+	end := reference.Add(week)
+	for _, b := range l {
+		if b.schedule == nil {
+			return true
+		}
+		if everyDay, everyMonth := uint64(1<<32-2), uint64(1<<13-2); b.schedule.Dom&everyDay != everyDay || b.schedule.Month&everyMonth != everyMonth {
+			end = reference.AddDate(2, 0, 0)
+		}
+	}
+	at := reference
+	for steps := 0; at.Before(end); {
+		reached := at
+		for _, b := range l {
+			steps++
+			if start := b.schedule.Next(at.Add(-b.Length)); !start.After(at) && start.Add(b.Length).After(reached) {
+				reached = start.Add(b.Length)
+			}
+		}
+		if !reached.After(at) || steps > maxSteps {
+			return false
+		}
+		at = reached
+	}
+	return true
+}
+
+// Period is a stretch of time in which the same budgets are active.
+type Period struct {
+	From, To time.Time
+	Active   List
+}
+
+// Timeline cuts the time from start into periods, to the minute.
+func (l List) Timeline(start, end time.Time) []Period {
+	var periods []Period
+	opens := make([]time.Time, len(l)) // a budget needs asking again only when this window of it has closed
+	for at := start.Truncate(time.Minute); at.Before(end); at = at.Add(time.Minute) {
+		var active List
+		for i, b := range l {
+			if b.schedule != nil && (periods == nil || !opens[i].IsZero() && !at.Before(opens[i].Add(b.Length))) {
+				opens[i] = b.schedule.Next(at.Add(-b.Length))
+			}
+			if !opens[i].After(at) {
+				active = append(active, b)
+			}
+		}
+		if last := len(periods) - 1; last >= 0 && slices.Equal(periods[last].Active, active) {
+			periods[last].To = at.Add(time.Minute)
+		} else {
+			periods = append(periods, Period{From: at, To: at.Add(time.Minute), Active: active})
+		}
+	}
+	return periods
+}

@@ -1,0 +1,155 @@
+package reach
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/plumbline-k8s/plumbline/internal/text"
+	"github.com/plumbline-k8s/plumbline/pkg/catalog"
+	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/provider"
+	"github.com/plumbline-k8s/plumbline/pkg/requirement"
+)
+
+// Meeting is where two overlays set the same thing.
+type Meeting struct {
+	Price     bool
+	Resources []string
+	// Certain is false where it is not known that any instance type or offering is in both.
+	Certain bool
+
+	a, b    *model.Object
+	shared  requirement.List
+	catalog *catalog.Catalog
+	types   catalog.Types
+}
+
+// Meet returns where the overlays meet in any pool that both apply to, or nil if they cannot.
+func (m Matcher) Meet(a, b *model.Object, id provider.ID) *Meeting {
+	price := a.Overlay.SetsPrice() && b.Overlay.SetsPrice()
+	for i := range a.Requirements {
+		ours := &a.Requirements[i]
+		if theirs := b.Requirements.Get(ours.Key); theirs != nil && !ours.Set.Overlaps(theirs.Set) {
+			// Capacity belongs to the instance type, so different offerings do not keep it apart.
+			if label, _ := id.Label(ours.Key); label.Source != provider.Offering {
+				return nil
+			}
+			price = false
+		}
+	}
+	meeting := &Meeting{Price: price, a: a, b: b, catalog: m.CatalogFor(a, id)}
+	for _, name := range slices.Sorted(maps.Keys(a.Overlay.Capacity)) {
+		if _, both := b.Overlay.Capacity[name]; both {
+			meeting.Resources = append(meeting.Resources, name)
+		}
+	}
+	if !price && meeting.Resources == nil {
+		return nil
+	}
+	meeting.shared = requirement.Merge(slices.Concat(a.Entries, b.Entries), id.Canonical)
+	if !meeting.weigh(id) {
+		return nil
+	}
+	return meeting
+}
+
+// weigh settles whether the overlap is real, and reports false if it is known to be empty.
+func (g *Meeting) weigh(id provider.ID) bool {
+	var stated catalog.Types
+	if g.catalog != nil {
+		g.types = g.catalog.Matching(g.shared)
+		if stated = g.types; g.types.Len() == 0 && !NamesUnknown(g.catalog, id, g.shared) {
+			return false
+		}
+	}
+	// What the catalog does not state overlaps for certain only if one overlay lies within the other, or both name a value.
+	var open []*requirement.Constraint
+	for i := range g.shared {
+		c := &g.shared[i]
+		switch {
+		case c.Key == provider.NodePool || c.Key == provider.CapacityType || id.IsCustom(c.Key) || c.Set.IsEmpty():
+		case g.catalog != nil && g.types.Len() > 0 && stated.Stating(c.Key).Len() > 0:
+			stated = stated.Stating(c.Key)
+		default:
+			open = append(open, c)
+		}
+	}
+	g.Certain = g.provenOn(slices.DeleteFunc(slices.Clone(open), func(c *requirement.Constraint) bool { return !isPlace(c.Key) })) &&
+		g.provenOn(slices.DeleteFunc(open, func(c *requirement.Constraint) bool { return isPlace(c.Key) }))
+	return true
+}
+
+func isPlace(key string) bool {
+	return key == provider.Zone || key == provider.ZoneID || key == provider.Region
+}
+
+func (g *Meeting) provenOn(open []*requirement.Constraint) bool {
+	inside := func(inner, outer *model.Object) bool {
+		return !slices.ContainsFunc(open, func(c *requirement.Constraint) bool {
+			return !inner.Requirements.Set(c.Key).Within(outer.Requirements.Set(c.Key))
+		})
+	}
+	if len(open) == 1 {
+		if _, listed := open[0].Set.Values(); listed {
+			return true
+		}
+	}
+	return inside(g.a, g.b) || inside(g.b, g.a)
+}
+
+// In reports whether the overlays meet within the pool.
+func (m Matcher) In(g *Meeting, pool *model.Object) bool {
+	if !m.Applies(g.a, pool) || !m.Applies(g.b, pool) {
+		return false
+	}
+	// A template label, unlike a requirement, narrows the instance types that overlays see.
+	return !slices.ContainsFunc(g.shared, func(c requirement.Constraint) bool {
+		label := pool.Requirements.Get(c.Key).Label()
+		return label != nil && !c.Set.IsEmpty() && !c.Set.Overlaps(label.Set())
+	}) && (g.catalog == nil || g.types.Len() == 0 || g.typesIn(pool).Len() > 0)
+}
+
+func (g *Meeting) typesIn(pool *model.Object) catalog.Types {
+	types := g.types
+	for i := range pool.Requirements {
+		if c := &pool.Requirements[i]; c.Label() != nil {
+			types = types.Intersect(g.catalog.Select(c.Key, c.Label().Set()))
+		}
+	}
+	return types
+}
+
+// Covers reports whether a third overlay applies to every instance type on which the two meet within the pool.
+func (m Matcher) Covers(third *model.Object, g *Meeting, pool *model.Object) bool {
+	if !m.Applies(third, pool) {
+		return false
+	}
+	return !slices.ContainsFunc(third.Requirements, func(c requirement.Constraint) bool {
+		if label, _ := pool.Provider.Label(c.Key); label.Source != provider.Hardware || g.shared.Set(c.Key).Within(c.Set) {
+			return false
+		}
+		return g.catalog == nil || g.types.Len() == 0 || g.typesIn(pool).Without(g.catalog.Select(c.Key, c.Set)).Len() > 0
+	})
+}
+
+// What names the things that both overlays set.
+func (g *Meeting) What() string {
+	if g.Price {
+		return text.And(append([]string{"the price"}, g.Resources...))
+	}
+	return text.And(g.Resources)
+}
+
+// Where describes the overlap.
+func (g *Meeting) Where() string {
+	var parts []string
+	for _, c := range g.shared {
+		if !c.Set.IsEmpty() {
+			parts = append(parts, c.Key+" "+c.Set.String())
+		}
+	}
+	if parts == nil {
+		return "every instance type"
+	}
+	return "nodes with " + text.And(parts)
+}

@@ -1,0 +1,153 @@
+// Package reach works out which pools and instance types an overlay applies to, and where two overlays meet.
+package reach
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/plumbline-k8s/plumbline/internal/text"
+	"github.com/plumbline-k8s/plumbline/pkg/catalog"
+	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/provider"
+	"github.com/plumbline-k8s/plumbline/pkg/requirement"
+)
+
+// Matcher mirrors Karpenter's nodeoverlay controller.
+type Matcher struct {
+	// Catalog may be nil.
+	Catalog *catalog.Catalog
+	// ReadsRequirements is for builds that match overlays against a pool's custom requirements too.
+	ReadsRequirements bool
+}
+
+// Reason is why an overlay misses a pool. A greater Reason is a more basic obstacle.
+type Reason int
+
+// The reasons.
+const (
+	Reached Reason = iota
+	// RequirementOnly: compatible as written, but the pool has the key as a requirement and not as a template label.
+	RequirementOnly
+	NoSharedType
+	LabelAbsent
+	Contradiction
+	OtherPool
+)
+
+// Miss is the most basic obstacle between an overlay and a pool.
+type Miss struct {
+	Reason Reason
+	// Wanted is the overlay's constraint, and Has the pool's on the same key, if any.
+	Wanted, Has *requirement.Constraint
+}
+
+// Why gives the Miss as a clause about the pool.
+func (m Miss) Why() string {
+	switch m.Reason {
+	case RequirementOnly:
+		return fmt.Sprintf("has %s only as a requirement, and overlays see template labels only", m.Wanted.Key)
+	case NoSharedType:
+		return "allows none of the instance types that the overlay selects"
+	case LabelAbsent:
+		return "has no template label " + m.Wanted.Key
+	case Contradiction:
+		return fmt.Sprintf("has %s %s where the overlay wants %s", m.Wanted.Key, m.Has.Set, m.Wanted.Set)
+	case OtherPool:
+		return fmt.Sprintf("is left out by %s %s", m.Wanted.Key, m.Wanted.Set)
+	default:
+		return "is reached"
+	}
+}
+
+// CatalogFor returns the catalog if it describes the object's instance types, else nil.
+func (m Matcher) CatalogFor(o *model.Object, id provider.ID) *catalog.Catalog {
+	group := ""
+	if o.Node != nil {
+		group = o.Node.ClassRef.Group
+	}
+	if m.Catalog == nil || !m.Catalog.Describes(id, group) {
+		return nil
+	}
+	return m.Catalog
+}
+
+// obstacle judges one constraint as Karpenter does: against the pool's name and template labels.
+func (m Matcher) obstacle(wanted, has *requirement.Constraint, pool *model.Object) Reason {
+	label := has.Label()
+	switch {
+	case wanted.Key == provider.NodePool:
+		if !wanted.Set.Has(pool.Name) && !text.HasPlaceholder(pool.Name) {
+			return OtherPool
+		}
+	case label != nil:
+		if !label.Unresolved && !wanted.Set.Has(label.Values[0]) {
+			return Contradiction
+		}
+	case !pool.Provider.IsCustom(wanted.Key):
+	case has != nil && m.ReadsRequirements:
+		if !has.Set.Overlaps(wanted.Set) {
+			return Contradiction
+		}
+	case wanted.Set.MatchesAbsent():
+	case has == nil:
+		return LabelAbsent
+	case has.Set.Overlaps(wanted.Set):
+		return RequirementOnly
+	default:
+		return Contradiction
+	}
+	return Reached
+}
+
+// Applies reports whether Karpenter applies the overlay within the pool, even if only to types that the pool never launches.
+func (m Matcher) Applies(overlay, pool *model.Object) bool {
+	for i := range overlay.Requirements {
+		wanted := &overlay.Requirements[i]
+		if m.obstacle(wanted, pool.Requirements.Get(wanted.Key), pool) != Reached {
+			return false
+		}
+	}
+	return true
+}
+
+// Miss says what keeps the overlay from every node that the pool can launch.
+func (m Matcher) Miss(overlay, pool *model.Object) Miss {
+	var worst Miss
+	for i := range overlay.Requirements {
+		wanted := &overlay.Requirements[i]
+		has := pool.Requirements.Get(wanted.Key)
+		reason := m.obstacle(wanted, has, pool)
+		if reason == Reached && has != nil && !pool.Provider.IsCustom(wanted.Key) && !has.Set.Overlaps(wanted.Set) {
+			reason = Contradiction
+		}
+		if reason > worst.Reason {
+			worst = Miss{reason, wanted, has}
+		}
+	}
+	if worst.Reason < NoSharedType {
+		if types, certain := m.Types(overlay, pool); certain && types.Len() == 0 {
+			return Miss{Reason: NoSharedType}
+		}
+	}
+	return worst
+}
+
+// Types returns the catalog's types that both the overlay and the pool allow, and whether the catalog can tell.
+// Without a catalog for the pool, the Types must not be used.
+func (m Matcher) Types(overlay, pool *model.Object) (types catalog.Types, certain bool) {
+	known := m.CatalogFor(pool, pool.Provider)
+	if known == nil {
+		return catalog.Types{}, false
+	}
+	types = known.Matching(overlay.Requirements).Intersect(known.Matching(pool.Requirements))
+	return types, types.Len() > 0 || !NamesUnknown(known, pool.Provider, overlay.Requirements) && !NamesUnknown(known, pool.Provider, pool.Requirements)
+}
+
+// NamesUnknown reports whether the constraints ask by name for hardware that the catalog lacks, and that may well exist.
+func NamesUnknown(known *catalog.Catalog, id provider.ID, constraints requirement.List) bool {
+	return slices.ContainsFunc(constraints, func(c requirement.Constraint) bool {
+		label, _ := id.Label(c.Key)
+		values, _ := c.Set.Values()
+		return !label.Numeric && !label.Closed && known.Values(c.Key) != nil && slices.ContainsFunc(values, func(v string) bool { return !known.Has(c.Key, v) })
+	})
+}

@@ -1,0 +1,168 @@
+// Package runtimecheck predicts the validation that Karpenter's controller runs on stored pools and overlays.
+package runtimecheck
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/plumbline-k8s/plumbline/internal/text"
+	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/provider"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
+	"github.com/plumbline-k8s/plumbline/pkg/requirement"
+)
+
+// Refusal is one reason for ValidationSucceeded=False.
+type Refusal struct {
+	Field string
+	// Subject is the label key, taint or resource.
+	Subject         string
+	Problem, Remedy string
+}
+
+// Remedies that several checks share.
+const (
+	KeyRemedy   = "Use a name of at most 63 letters, digits, '-', '_' and '.', after an optional lower-case domain and '/'."
+	ValueRemedy = "Use at most 63 letters, digits, '-', '_' and '.', and start and end with a letter or digit."
+)
+
+// Consequence says what Karpenter does with an object of the kind that fails.
+func Consequence(kind string) string {
+	if kind == model.NodeOverlay {
+		return "Karpenter's own validation fails and the overlay is never applied"
+	}
+	return "Karpenter's own validation fails and the pool never becomes Ready"
+}
+
+// Refusals lists what the release's controller refuses. Where the release has no Schema, keys that it may not know pass.
+func Refusals(o *model.Object, id provider.ID, r release.Release) []Refusal {
+	c := checker{object: o, provider: id, release: r}
+	for _, entry := range o.Entries {
+		c.entry(entry)
+	}
+	if o.Pool != nil {
+		seen := map[model.Taint]bool{}
+		c.taints("taints", o.Node.Taints, seen)
+		c.taints("startupTaints", o.Node.StartupTaints, seen)
+	}
+	if o.Overlay != nil {
+		for _, name := range slices.Sorted(maps.Keys(o.Overlay.Capacity)) {
+			if field := "spec.capacity[" + name + "]"; reservedResource(id, name) {
+				c.found = append(c.found, Refusal{field, field, name + " is a resource that only the provider may report", "Remove it from capacity."})
+			}
+		}
+	}
+	return c.found
+}
+
+func reservedResource(id provider.ID, name string) bool {
+	switch name {
+	case "cpu", "memory", "ephemeral-storage", "pods":
+		return true
+	case "vpc.amazonaws.com/pod-eni", "vpc.amazonaws.com/efa", "aws.amazon.com/neuron", "aws.amazon.com/neuroncore":
+		return id != provider.Azure
+	}
+	return name == "habana.ai/gaudi" && id == provider.AWS
+}
+
+type checker struct {
+	object   *model.Object
+	provider provider.ID
+	release  release.Release
+	found    []Refusal
+}
+
+func (c *checker) entry(e requirement.Entry) {
+	key := c.provider.Canonical(e.Key)
+	refuse := func(problem, remedy string) { c.found = append(c.found, Refusal{e.Field, key, problem, remedy}) }
+	label, wellKnown := c.provider.Label(key)
+	switch {
+	case e.Unresolved:
+		return
+	case !wellKnown && !IsLabelKey(key):
+		refuse(text.Quote(key)+" is not a valid label key", KeyRemedy)
+	case label.Source == provider.ClassName || c.object.Overlay != nil && isClassKey(key):
+		refuse(key+" is reserved for Karpenter's own NodeClaims", "Remove it: nodeClassRef chooses a pool's class, and karpenter.sh/nodepool chooses an overlay's pools.")
+	case key == provider.NodePool && c.object.Pool != nil, key == "kubernetes.io/hostname", !wellKnown && inDomain(key, model.Group):
+		refuse(key+" is reserved for Karpenter", "Remove it, or use a key in your own domain.")
+	case c.tooNew(key, wellKnown):
+		refuse(fmt.Sprintf("the %s controller does not allow %s", c.release.ID, key), "Remove it, or run a release that allows it.")
+	}
+	if bad := slices.IndexFunc(e.Values, func(v string) bool { return !IsLabelValue(v) }); bad >= 0 {
+		remedy := ValueRemedy
+		if strings.ContainsAny(e.Values[bad], ", ") {
+			remedy = "Give each value its own item in the list."
+		} else if strings.Contains(e.Values[bad], "*") {
+			remedy = "There are no wildcards: list each value, or use a broader key."
+		}
+		refuse(fmt.Sprintf("%s is not a valid value for the label %s", text.Quote(e.Values[bad]), key), remedy)
+	}
+	if e.Operator == requirement.In && !e.IsLabel && c.checksValues(label) {
+		known := KnownValues(label, c.release.Behaviour)
+		valid := len(slices.DeleteFunc(slices.Clone(e.Values), func(v string) bool { return !slices.Contains(known, v) }))
+		if need := max(e.MinValues, 1); valid < need && len(e.Values) >= need {
+			refuse(fmt.Sprintf("%s has %s and needs %d", e, text.Count(valid, "valid value"), need), "Choose from "+text.And(known)+".")
+		}
+	}
+}
+
+func isClassKey(key string) bool {
+	label, _ := provider.ForKey(key).Label(key)
+	return label.Source == provider.ClassName
+}
+
+func inDomain(key, domain string) bool {
+	own := provider.Domain(key)
+	return own == domain || strings.HasSuffix(own, "."+domain)
+}
+
+// tooNew matters where the CRDs are newer than the controller: its own NodePool CRD lists the keys that it knows.
+func (c *checker) tooNew(key string, wellKnown bool) bool {
+	group, _ := c.provider.NodeClass()
+	suspect := wellKnown && provider.Domain(key) == group ||
+		!wellKnown && c.release.Behaviour.RestrictsKubernetesDomains && (inDomain(key, "kubernetes.io") || inDomain(key, "k8s.io"))
+	return suspect && !c.release.Schema.Kind(model.Group, model.NodePool).Allowlist("v1").AllowsKey(key)
+}
+
+func (c *checker) checksValues(label provider.Label) bool {
+	if label.Key == provider.CapacityType {
+		return c.release.Behaviour.ChecksCapacityType && !MayAddCapacityTypes(c.object)
+	}
+	return label.Closed && provider.ForKey(label.Key) != provider.Core && c.release.Behaviour.ChecksProviderValues
+}
+
+// MayAddCapacityTypes reports whether the object is for a provider whose capacity types we cannot know. Kwok has the core's.
+func MayAddCapacityTypes(o *model.Object) bool {
+	return o.Provider == provider.Core && o.Node != nil && o.Node.ClassRef.Group != "karpenter.kwok.sh"
+}
+
+// KnownValues returns the label's values in a release.
+func KnownValues(label provider.Label, b release.Behaviour) []string {
+	if label.Key == provider.CapacityType && !b.KnowsReserved {
+		return []string{"on-demand", "spot"}
+	}
+	return label.Values
+}
+
+func (c *checker) taints(list string, taints []model.Taint, seen map[model.Taint]bool) {
+	for i, taint := range taints {
+		field := c.object.NodeField(list + "[" + strconv.Itoa(i) + "]")
+		refuse := func(problem, remedy string) {
+			c.found = append(c.found, Refusal{field, "taint " + taint.Key, problem, remedy})
+		}
+		identity := model.Taint{Key: taint.Key, Effect: taint.Effect}
+		switch {
+		case text.HasPlaceholder(taint.Key + taint.Value): // the CRD's pattern keeps these out of a cluster
+		case !IsLabelKey(taint.Key):
+			refuse(text.Quote(taint.Key)+" is not a valid taint key", KeyRemedy)
+		case taint.Value != "" && !IsLabelKey(taint.Value):
+			refuse(fmt.Sprintf("%s is not a valid value for the taint %s", text.Quote(taint.Value), taint.Key), ValueRemedy)
+		case seen[identity]:
+			refuse(fmt.Sprintf("the taint %s:%s appears twice across taints and startupTaints", taint.Key, taint.Effect), "Keep one: in taints if it stays, in startupTaints if something removes it.")
+		}
+		seen[identity] = true
+	}
+}

@@ -1,0 +1,82 @@
+package validate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/plumbline-k8s/plumbline/internal/reach"
+	"github.com/plumbline-k8s/plumbline/internal/text"
+	"github.com/plumbline-k8s/plumbline/pkg/catalog"
+	"github.com/plumbline-k8s/plumbline/pkg/finding"
+	"github.com/plumbline-k8s/plumbline/pkg/provider"
+	"github.com/plumbline-k8s/plumbline/pkg/requirement"
+)
+
+var noInstanceType = Rule{
+	Name: "no-instance-type", Severity: finding.Error, Kinds: allKinds,
+	Summary:   "No instance type meets all the entries. It is an error only where the object lists its types and each is known not to fit.",
+	Karpenter: "The pool stays Ready and is passed over. An event appears only once a pod is pending. A claim that cannot launch stops provisioning for every pool, for up to five minutes.",
+	Example:   example("amd64", "arm64", examplePool(entry(awsInstance+"family", "In", "m7g"), entry(provider.Arch, "In", "amd64"))),
+	run: func(p *pass) {
+		if !p.needsCatalog() || p.types.Len() > 0 {
+			return
+		}
+		culprits := p.emptying(p.catalog.All())
+		if reach.NamesUnknown(p.catalog, p.provider, culprits) || slices.ContainsFunc(culprits, func(c requirement.Constraint) bool { return c.Set.IsEmpty() }) {
+			return
+		}
+		final := &culprits[len(culprits)-1]
+		f := fault{severity: finding.Warning, field: last(final).Field, subject: "instance types"}
+		if _, listed := culprits.Set(provider.InstanceType).Values(); listed {
+			f.severity = finding.Error
+		}
+		var named []string
+		for i := range culprits {
+			c := &culprits[i]
+			named, f.follows = append(named, c.Key+" "+conditions(c)), append(f.follows, c.Key)
+			if c != final {
+				named[i] += " at " + short(last(c).Field)
+				f.related = append(f.related, p.Object.At(last(c).Field))
+			}
+		}
+		f.message = "no known instance type has " + named[len(named)-1]
+		if len(named) > 1 {
+			f.message += " together with " + text.And(named[:len(named)-1])
+		}
+		f.message += ", so " + p.neverWorks() + "."
+		f.remedy = "Widen or remove one of these entries" + p.offered(p.catalog.Matching(culprits[:len(culprits)-1]), final.Key) + "."
+		p.report(f)
+	},
+}
+
+// emptying returns constraints that leave none of the types, and of which none can be dropped.
+func (p *pass) emptying(types catalog.Types) requirement.List {
+	needed := slices.DeleteFunc(slices.Clone(p.Object.Requirements), func(c requirement.Constraint) bool { return p.catalog.Values(c.Key) == nil })
+	for i := len(needed) - 1; i >= 0; i-- {
+		if rest := slices.Delete(slices.Clone(needed), i, i+1); types.Intersect(p.catalog.Matching(rest)).Len() == 0 {
+			needed = rest
+		}
+	}
+	return needed
+}
+
+func conditions(c *requirement.Constraint) string {
+	if len(c.Entries) == 1 {
+		return c.Entries[0].Condition()
+	}
+	return c.Set.String()
+}
+
+// offered says, as a closing clause, which values of the key the types do have.
+func (p *pass) offered(types catalog.Types, key string) string {
+	values := types.Values(key)
+	label, _ := p.provider.Label(key)
+	least, greatest, _ := types.Range(key)
+	switch {
+	case len(values) == 0:
+		return fmt.Sprintf("; the types that are otherwise left have no %s", provider.Name(key))
+	case label.Numeric && len(values) > 2:
+		return fmt.Sprintf("; the types that are otherwise left have %s %d to %d", provider.Name(key), least, greatest)
+	}
+	return fmt.Sprintf("; the types that are otherwise left have %s %s", provider.Name(key), text.Or(values))
+}
