@@ -1,0 +1,79 @@
+package preflight
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/plumbline-k8s/plumbline/internal/text"
+	"github.com/plumbline-k8s/plumbline/pkg/finding"
+	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/provider"
+)
+
+// outsideCluster is what the AWS provider's upgrade guide asks for, by the minor release of 1.x that needs it.
+var outsideCluster = []struct {
+	minor int
+	step  string
+}{
+	{1, "If you use RAID0 on Bottlerocket, run Bottlerocket 1.22 or later."},
+	{6, "Select your open capacity reservations in the EC2NodeClass, or they go unused."},
+	{7, "Grant the controller iam:ListInstanceProfiles."},
+	{10, "If you use interruptible reservations, add their EventBridge rule."},
+	{11, "Grant the controller ec2:DescribePlacementGroups."},
+	{12, "Grant the controller ec2:DescribeInstanceStatus."},
+}
+
+func (r *run) conclude(from, to *side) {
+	r.report.Title = "Preflight to " + to.name
+	if from != nil {
+		r.report.Title = "Preflight from " + from.name + " to " + to.name
+	}
+	if r.Kubernetes > 0 {
+		r.report.Title += fmt.Sprintf(", on Kubernetes 1.%d", r.Kubernetes)
+	}
+	errors, warnings := finding.Count(r.report.Findings, finding.Error), finding.Count(r.report.Findings, finding.Warning)
+	switch {
+	case errors > 0:
+		r.report.Verdict = fmt.Sprintf("Not safe: do not move to %s yet.", to.name)
+	case warnings > 0:
+		r.report.Verdict = fmt.Sprintf("Nothing that was checked blocks the move to %s, but read the %s first.", to.name, text.Plural(warnings, "warning", "warnings"))
+	default:
+		r.report.Verdict = fmt.Sprintf("Safe: nothing that was checked stands in the way of %s.", to.name)
+	}
+	r.listSteps(from, to, errors > 0)
+}
+
+func (r *run) found(claims bool, rules ...string) bool {
+	return slices.ContainsFunc(r.report.Findings, func(f finding.Finding) bool {
+		return slices.Contains(rules, f.Rule) && (f.Kind == model.NodeClaim) == claims && f.Severity != finding.Note
+	})
+}
+
+func (r *run) listSteps(from, to *side, blocked bool) {
+	step := func(needed bool, text string) {
+		if needed {
+			r.report.Steps = append(r.report.Steps, text)
+		}
+	}
+	known := !to.ID.IsZero() && to.ID.Known() == nil
+	edit := "Edit the objects above, and apply them."
+	if known {
+		edit = fmt.Sprintf("Edit the objects above, and apply them; plumbline fix --to %s PATH does what stripping can.", to.ID)
+	}
+	refusedClaims := r.found(true, "target-refuses")
+	step(r.found(false, "file-unreadable"), "Repair the files that could not be read.")
+	step(r.found(false, "upgrade-path", "release-avoid", "kubernetes-version"), "Settle the target and the way there, as the findings about the release say.")
+	step(r.found(true, "claims-stuck"), "Free the claims that are stuck already, with plumbline rescue.")
+	step(r.found(false, "target-refuses", "target-controller-refuses", "target-prunes"), edit)
+	step(known && (refusedClaims || from != nil && refusedWrites(from, to) != nil), fmt.Sprintf("Run the webhook with --target-release=%s, so that new claims suit both releases.", to.ID))
+	step(refusedClaims, "Let the claims above be replaced, by expiry or drift. If that cannot wait, run plumbline rescue --apply right after the CRDs change.")
+	for _, outside := range outsideCluster {
+		step(from != nil && !from.ID.IsZero() && to.ID.Provider == provider.AWS && !from.ID.AtLeast(1, outside.minor) && to.ID.AtLeast(1, outside.minor), outside.step)
+	}
+	step(blocked || r.found(false, "claims-not-checked"), "Run preflight on the cluster, until it finds no error.")
+	if from != nil && !to.ID.IsZero() && from.ID.Compare(to.ID) > 0 {
+		step(true, "Downgrade the controller, and then the CRDs.")
+	} else {
+		step(from != nil, "Upgrade the CRDs, and then the controller.")
+	}
+}

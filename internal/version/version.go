@@ -1,0 +1,15 @@
+// Package version tells which build is running.
+package version
+
+import "runtime/debug"
+
+// linked is set by the linker in release builds.
+var linked string
+
+// String returns the release's version, else the module's.
+func String() string {
+	if info, ok := debug.ReadBuildInfo(); linked == "" && ok {
+		return info.Main.Version
+	}
+	return linked
+}
