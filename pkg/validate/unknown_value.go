@@ -18,6 +18,9 @@ var unknownValue = Rule{
 	Karpenter: "The value matches nothing, and the pool stays Ready. New types keep coming, so this never refuses.",
 	Example:   example("instance-family", "instance-category", examplePool(entry(awsInstance+"family", "In", "m, r"))),
 	run: func(p *pass) {
+		if p.Object.PoolOwned {
+			return // its values come from the cloud, which knows better than any catalog
+		}
 		for entry, label := range p.entries {
 			if label.Closed || label.Numeric || entry.Operator != requirement.In && entry.Operator != requirement.NotIn {
 				continue
