@@ -29,7 +29,7 @@ func (m Matcher) Meet(a, b *model.Object, id provider.ID) *Meeting {
 	price := a.Overlay.SetsPrice() && b.Overlay.SetsPrice()
 	for i := range a.Requirements {
 		ours := &a.Requirements[i]
-		if theirs := b.Requirements.Get(ours.Key); theirs != nil && !ours.Set.Overlaps(theirs.Set) {
+		if theirs := b.Requirements.Get(ours.Key); theirs != nil && !ours.Set.Overlaps(theirs.Set) && (!ours.Set.MatchesAbsent() || !theirs.Set.MatchesAbsent()) {
 			// Capacity belongs to the instance type, so different offerings do not keep it apart.
 			if label, _ := id.Label(ours.Key); label.Source != provider.Offering {
 				return nil
@@ -46,7 +46,6 @@ func (m Matcher) Meet(a, b *model.Object, id provider.ID) *Meeting {
 	if !price && meeting.Resources == nil {
 		return nil
 	}
-	meeting.shared = requirement.Merge(slices.Concat(a.Entries, b.Entries), id.Canonical)
 	if !meeting.weigh(id) {
 		return nil
 	}
@@ -55,19 +54,24 @@ func (m Matcher) Meet(a, b *model.Object, id provider.ID) *Meeting {
 
 // weigh settles whether the overlap is real, and reports false if it is known to be empty.
 func (g *Meeting) weigh(id provider.ID) bool {
-	var stated catalog.Types
 	if g.catalog != nil {
-		g.types = g.catalog.Matching(g.shared)
-		if stated = g.types; g.types.Len() == 0 && !NamesUnknown(g.catalog, id, g.shared) {
+		g.types = g.catalog.Matching(g.a.Requirements).Intersect(g.catalog.Matching(g.b.Requirements))
+		if g.types.Len() == 0 && !NamesUnknown(g.catalog, id, g.a.Requirements) && !NamesUnknown(g.catalog, id, g.b.Requirements) {
 			return false
 		}
 	}
+	g.shared = requirement.Merge(slices.Concat(g.a.Entries, g.b.Entries), id.Canonical)
+	if g.catalog != nil && g.types.Len() == 0 && !NamesUnknown(g.catalog, id, g.shared) {
+		return false
+	}
+	stated := g.types
 	// What the catalog does not state overlaps for certain only if one overlay lies within the other, or both name a value.
 	var open []*requirement.Constraint
 	for i := range g.shared {
 		c := &g.shared[i]
 		switch {
-		case c.Key == provider.NodePool || c.Key == provider.CapacityType || id.IsCustom(c.Key) || c.Set.IsEmpty():
+		case c.Key == provider.NodePool || id.IsCustom(c.Key) || c.Set.IsEmpty():
+		case c.Key == provider.CapacityType && (!g.Price || c.Set.Has("spot") || c.Set.Has("on-demand")):
 		case g.catalog != nil && g.types.Len() > 0 && stated.Stating(c.Key).Len() > 0:
 			stated = stated.Stating(c.Key)
 		default:
@@ -102,17 +106,14 @@ func (m Matcher) In(g *Meeting, pool *model.Object) bool {
 	if !m.Applies(g.a, pool) || !m.Applies(g.b, pool) {
 		return false
 	}
-	// A template label, unlike a requirement, narrows the instance types that overlays see.
-	return !slices.ContainsFunc(g.shared, func(c requirement.Constraint) bool {
-		label := pool.Requirements.Get(c.Key).Label()
-		return label != nil && !c.Set.IsEmpty() && !c.Set.Overlaps(label.Set())
-	}) && (g.catalog == nil || g.types.Len() == 0 || g.typesIn(pool).Len() > 0)
+	return g.catalog == nil || g.types.Len() == 0 || g.typesIn(pool).Len() > 0
 }
 
+// typesIn narrows the types by the pool's template labels, which Karpenter does only on keys that an overlay selects.
 func (g *Meeting) typesIn(pool *model.Object) catalog.Types {
 	types := g.types
 	for i := range pool.Requirements {
-		if c := &pool.Requirements[i]; c.Label() != nil {
+		if c := &pool.Requirements[i]; c.Label() != nil && g.shared.Get(c.Key) != nil {
 			types = types.Intersect(g.catalog.Select(c.Key, c.Label().Set()))
 		}
 	}

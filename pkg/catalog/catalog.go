@@ -117,7 +117,7 @@ func (c *Catalog) Select(key string, set requirement.Set) Types {
 		return c.All()
 	}
 	bits := col.unknown.Clone()
-	if set.MayBeAbsent() {
+	if set.MayBeAbsent() || set.MatchesAbsent() && set.HasValues() {
 		bits.InPlaceUnion(col.absent)
 	}
 	values, listed := set.Values()

@@ -159,8 +159,8 @@ func azureLabels() []Label {
 		number(aks+"sku-memory", "MiB", 400),
 		{Key: aks + "cluster", Source: Setup},
 		closed(aks+"mode", Setup, "system", "user"),
-		closed(aks+"scalesetpriority", Offering, "regular", "spot"),
-		closed(aks+"priority", Offering, "regular", "spot"),
+		optional(closed(aks+"scalesetpriority", Offering, "regular", "spot")),
+		optional(closed(aks+"priority", Offering, "regular", "spot")),
 		closed(aks+"os-sku", Setup, "Ubuntu", "AzureLinux", "Windows2022", "Windows2025"),
 		optional(closed(aks+"fips_enabled", Setup, "true")),
 	}

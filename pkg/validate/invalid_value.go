@@ -28,7 +28,7 @@ var invalidValue = Rule{
 					message: fmt.Sprintf("%s compares numbers, but the values of this label are words, so %s.", entry, p.neverWorks()),
 					remedy:  p.numericAlternative(label),
 				})
-			case entry.Operator == requirement.DoesNotExist && label.Source != 0 && !label.Optional && p.Object.Overlay == nil && p.provider != provider.Core:
+			case entry.Operator == requirement.DoesNotExist && label.Source != 0 && !label.Optional && p.provider != provider.Core:
 				p.report(fault{
 					severity: finding.Error, field: entry.Field, subject: label.Key,
 					message: fmt.Sprintf("%s can never hold, since every node has this label, so %s.", entry, p.neverWorks()),

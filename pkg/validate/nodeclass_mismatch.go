@@ -28,7 +28,9 @@ var nodeClassMismatch = Rule{
 		}
 		for _, offer := range offersOf(class) {
 			c := p.Object.Requirements.Get(offer.key)
-			if c == nil || slices.ContainsFunc(offer.values, c.Set.Has) || offer.values == nil && c.Set.MayBeAbsent() {
+			// A class with reservations launches nodes outside them too, which lack the label.
+			lacking := offer.values == nil || offer.key == reservationID
+			if c == nil || slices.ContainsFunc(offer.values, c.Set.Has) || lacking && c.Set.MayBeAbsent() {
 				continue
 			}
 			p.report(fault{
@@ -40,6 +42,8 @@ var nodeClassMismatch = Rule{
 		}
 	},
 }
+
+const reservationID = "karpenter.k8s.aws/capacity-reservation-id"
 
 // offer is all the values of a label that a class can give its nodes. Without values, they lack the label.
 type offer struct {
@@ -67,7 +71,6 @@ func offersOf(o *model.Object) (offers []offer) {
 			offer{provider.OS, []string{"linux"}, "spec", family + ", which counts as linux", otherImage},
 			offer{provider.WindowsBuild, nil, "spec", family + ", which counts as linux", otherImage})
 	}
-	const reservationID = "karpenter.k8s.aws/capacity-reservation-id"
 	if o.Provider == provider.AWS && !class.SelectsReservations {
 		because, remedy := "selects no capacity reservation", "Add capacityReservationSelectorTerms to the class, or allow other capacity."
 		offers = append(offers,
@@ -83,10 +86,6 @@ func offersOf(o *model.Object) (offers []offer) {
 	const addSubnet = "Select a subnet there in the class, or allow one of those zones."
 	listed(provider.Zone, "status.subnets", "subnets in", class.Zones, addSubnet)
 	listed(provider.ZoneID, "status.subnets", "subnets in", class.ZoneIDs, addSubnet)
-	if len(class.Reservations) > 0 {
-		// Nodes outside a reservation lack the label, which the empty value stands for here.
-		offers = append(offers, offer{reservationID, append([]string{""}, class.Reservations...), "status.capacityReservations",
-			"has the reservations " + text.And(class.Reservations) + " only", "Select the reservation in the class, or correct the id."})
-	}
+	listed(reservationID, "status.capacityReservations", "the reservations", class.Reservations, "Select the reservation in the class, or correct the id.")
 	return offers
 }

@@ -31,6 +31,12 @@ var requirementConflict = Rule{
 					message: fmt.Sprintf("%s %s excludes every value that this label has, so %s.", c.Key, c.Set, p.neverWorks()),
 					remedy:  "Leave at least one of " + text.And(label.Values) + ".",
 				})
+			case label.Optional && c.Set.MatchesAbsent() && !c.Set.MayBeAbsent():
+				p.report(fault{
+					severity: finding.Note, field: last(c).Field, subject: c.Key,
+					message: fmt.Sprintf("beside NotIn, Karpenter forgets that %s must exist, so nodes without the label match too.", c.Key),
+					remedy:  "To leave those out, list the values with In.",
+				})
 			}
 		}
 	},

@@ -1,0 +1,54 @@
+{{- $name := include "plumbline.name" . -}}
+{{- $selfManaged := not .Values.certificates.certManager.enabled -}}
+apiVersion: v1
+kind: ServiceAccount
+{{ include "plumbline.metadata" (list . "" .Release.Namespace) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+{{ include "plumbline.metadata" (list . "" "") }}
+rules:
+  - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list, watch]}
+  - {apiGroups: [karpenter.sh], resources: [nodepools, nodeoverlays], verbs: [get, list, watch]}
+  - {apiGroups: [karpenter.sh], resources: [nodeclaims], verbs: [list]}
+  {{- range .Values.karpenter.nodeClasses }}
+  - {apiGroups: [{{ .group | quote }}], resources: [{{ .resource | quote }}], verbs: [get, list, watch]}
+  {{- end }}
+  {{- if $selfManaged }}
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    resourceNames: [{{ $name }}]
+    verbs: [get, list, watch, patch]
+  {{- end }}
+---
+{{ include "plumbline.binding" (list . "" "" "") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+{{ include "plumbline.metadata" (list . "" .Release.Namespace) }}
+rules:
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [{{ $name }}], verbs: [get, update]}
+  # For tools that do not apply Leases.
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+  {{- if $selfManaged }}
+  - {apiGroups: [""], resources: [secrets], resourceNames: [{{ $name }}-ca], verbs: [get, list, watch, update]}
+  {{- end }}
+---
+{{ include "plumbline.binding" (list . "" .Release.Namespace "") }}
+---
+# Events on cluster-scoped objects live in the default namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+{{ include "plumbline.metadata" (list . "-events" "default") }}
+rules:
+  - {apiGroups: [""], resources: [events], verbs: [create]}
+---
+{{ include "plumbline.binding" (list . "-events" "default" "") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+{{ include "plumbline.metadata" (list . "-controller" .Values.karpenter.namespace) }}
+rules:
+  - {apiGroups: [apps], resources: [deployments], verbs: [list]}
+---
+{{ include "plumbline.binding" (list . "-controller" .Values.karpenter.namespace "") }}

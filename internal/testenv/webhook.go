@@ -1,0 +1,187 @@
+package testenv
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+
+	"k8s.io/client-go/util/cert"
+)
+
+// Binaries returns the folder with plumbline and webhook: PLUMBLINE_BIN, or else bin/ after a build.
+var Binaries = sync.OnceValues(func() (string, error) {
+	if dir := os.Getenv("PLUMBLINE_BIN"); dir != "" {
+		return dir, nil
+	}
+	build := exec.Command("go", "build", "-o", "bin/", "./cmd/...")
+	build.Dir, build.Stderr = Root(), os.Stderr
+	return filepath.Join(Root(), "bin"), build.Run()
+})
+
+// Server is a running webhook process.
+type Server struct {
+	Address, ProbeAddress, MetricsAddress string
+	// CA is the PEM that verifies the server, where it has certificates from disk.
+	CA      []byte
+	CertDir string
+	PID     int
+
+	log     string
+	process *os.Process
+	exited  chan struct{}
+	status  int
+}
+
+// FreeAddress returns a loopback address that nothing listens on.
+func FreeAddress() string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		panic(err)
+	}
+	defer listener.Close()
+	return listener.Addr().String()
+}
+
+// WriteCertificate puts a new tls.crt and tls.key for 127.0.0.1 into the folder, and returns the PEM that verifies them.
+func WriteCertificate(dir string) ([]byte, error) {
+	certificate, key, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	return certificate, errors.Join(os.WriteFile(filepath.Join(dir, "tls.key"), key, 0o600), os.WriteFile(filepath.Join(dir, "tls.crt"), certificate, 0o600))
+}
+
+// StartWebhook runs a program of Binaries with the server's flags, and waits until it is ready.
+func (c *Cluster) StartWebhook(program string, flags ...string) (s *Server, err error) {
+	s = &Server{Address: FreeAddress(), ProbeAddress: FreeAddress(), MetricsAddress: FreeAddress()}
+	if s.CertDir, err = os.MkdirTemp(c.Dir, "webhook-"); err != nil {
+		return nil, err
+	}
+	if s.CA, err = WriteCertificate(s.CertDir); err != nil {
+		return nil, err
+	}
+	bin, err := Binaries()
+	if err != nil {
+		return nil, err
+	}
+	command := exec.Command(filepath.Join(bin, program), append([]string{
+		"--kubeconfig=" + c.Kubeconfig, "--cert-dir=" + s.CertDir,
+		"--webhook-bind-address=" + s.Address, "--health-probe-bind-address=" + s.ProbeAddress, "--metrics-bind-address=" + s.MetricsAddress,
+	}, flags...)...)
+	return s, s.Launch(command, s.CertDir)
+}
+
+// Launch starts the command, with its log in dir, and waits until it is ready.
+func (s *Server) Launch(command *exec.Cmd, dir string) error {
+	log, err := os.CreateTemp(dir, "log-")
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	command.Stdout, command.Stderr = log, log
+	if err := command.Start(); err != nil {
+		return err
+	}
+	s.log, s.process, s.PID, s.exited = log.Name(), command.Process, command.Process.Pid, make(chan struct{})
+	go func() {
+		_ = command.Wait() // the status says it all
+		s.status = command.ProcessState.ExitCode()
+		close(s.exited)
+	}()
+	if err := Await("the server", func() bool { return !s.Alive() || s.Ready() }); err != nil || !s.Alive() {
+		s.Kill()
+		return fmt.Errorf("the server did not become ready: %s", s.Log())
+	}
+	return nil
+}
+
+func get(address, path string) (string, bool) {
+	response, err := http.Get("http://" + address + path)
+	if err != nil {
+		return "", false
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	return string(body), err == nil && response.StatusCode == http.StatusOK
+}
+
+// Ready asks /readyz.
+func (s *Server) Ready() bool {
+	_, ok := get(s.ProbeAddress, "/readyz")
+	return ok
+}
+
+// Metrics returns the text of /metrics.
+func (s *Server) Metrics() string {
+	body, _ := get(s.MetricsAddress, "/metrics")
+	return body
+}
+
+// Log returns what the process has printed.
+func (s *Server) Log() string {
+	data, _ := os.ReadFile(s.log) // an empty log says as much
+	return string(data)
+}
+
+// Alive reports whether the process still runs.
+func (s *Server) Alive() bool {
+	select {
+	case <-s.exited:
+		return false
+	default:
+		return true
+	}
+}
+
+// Kill ends the process at once.
+func (s *Server) Kill() {
+	_ = s.process.Kill() // it may have ended already
+	<-s.exited
+}
+
+// Terminate ends the process as a kubelet does, and returns its exit status.
+func (s *Server) Terminate() int {
+	_ = s.process.Signal(syscall.SIGTERM) // it may have ended already
+	<-s.exited
+	return s.status
+}
+
+const configuration = `---
+apiVersion: admissionregistration.k8s.io/v1
+kind: %sWebhookConfiguration
+metadata: {name: plumbline}
+webhooks:
+- name: %s.plumbline.test
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  failurePolicy: %s
+  clientConfig: {url: "https://%s/%[2]s", caBundle: %[5]s}
+  rules:
+  - {apiGroups: [karpenter.sh], apiVersions: [v1, v1alpha1], operations: [CREATE, UPDATE], resources: [nodepools, nodeclaims, nodeoverlays]}
+`
+
+const probe = `{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: probe}, spec: {template: {spec: {requirements: [],
+nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: main}}}}}`
+
+// Register sends the server every create and update, with no match conditions to shield it, and waits until they arrive.
+func (c *Cluster) Register(s *Server, failurePolicy string) error {
+	bundle := base64.StdEncoding.EncodeToString(s.CA)
+	manifests := fmt.Sprintf(configuration, "Mutating", "mutate", failurePolicy, s.Address, bundle) + fmt.Sprintf(configuration, "Validating", "validate", failurePolicy, s.Address, bundle)
+	if out := c.Kubectl(manifests, "apply", "-f", "-"); out.Status != 0 {
+		return errors.New(out.String())
+	}
+	return Await("reviews to arrive", func() bool {
+		c.Kubectl("---\n"+probe, "create", "--dry-run=server", "-f", "-")
+		metrics := s.Metrics()
+		return strings.Contains(metrics, `plumbline_reviews_total{hook="validate"`) && strings.Contains(metrics, `plumbline_reviews_total{hook="mutate"`)
+	})
+}

@@ -1,0 +1,127 @@
+package mutate_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+
+	. "github.com/plumbline-k8s/plumbline/internal/fixture"
+	"github.com/plumbline-k8s/plumbline/internal/golden"
+	"github.com/plumbline-k8s/plumbline/pkg/finding"
+	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/mutate"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
+)
+
+const (
+	clock     = "aws:cpu-sustained-clock-speed-mhz Gt 3000"
+	className = "karpenter.k8s.aws/ec2nodeclass In main"
+	types     = "@type In m7i.large"
+)
+
+func known(t *testing.T, name string) release.Release {
+	id, err := release.Parse(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := id.For("")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func apply(t *testing.T, o *model.Object, result mutate.Result) *model.Object {
+	encoded, _ := json.Marshal(result.Patch)
+	patch, err := jsonpatch.DecodePatch(encoded)
+	if err != nil {
+		t.Fatal(err)
+	}
+	data, err := patch.Apply(o.JSON)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Decode(t, string(data))
+}
+
+// TestLeastMode checks, for each case, that the mode that it names changes it, and that every milder mode does not.
+func TestLeastMode(t *testing.T) {
+	var messages strings.Builder
+	for _, c := range []struct {
+		installed, object, pool string
+		least                   mutate.Mode
+	}{
+		{"aws/1.0.8", Claim("c", className), "", mutate.Lossless},
+		{"aws/1.0.8", Claim("c", "karpenter.k8s.aws/ec2nodeclass In other"), "", ""},
+		{"aws/1.0.8", Claim("c", Owned, types, clock), Pool("web", clock), mutate.Lossless},
+		{"aws/1.0.8", Claim("c", Owned, clock), Pool("web", clock), ""},
+		{"aws/1.0.8", Claim("c", types, clock), "", mutate.Standard},
+		{"aws/1.0.9", Pool("web", clock), "", mutate.Standard},
+		{"aws/1.6.3", Pool("web", "labels: {aws:capability-flex: 'true', team: a}"), "", mutate.Standard},
+		{"aws/1.8.6", Pool("web", "aws:tenancy In dedicated"), "", mutate.All},
+		{"aws/1.8.6", Claim("c", Owned, types, "aws:tenancy In dedicated"), Pool("web", "aws:tenancy In dedicated"), ""},
+		{"aws/1.8.6", Pool("web", "labels: {app.kubernetes.io/name: a}"), "", mutate.All},
+		{"aws/1.8.6", Pool("web", "kubernetes.io/hostname In a"), "", ""},
+		{"aws/1.14.1", Overlay("o", "aws:tenancy In dedicated"), "", mutate.All},
+		{"aws/1.14.1", Pool("web", "aws:famliy In m5"), "", ""},
+		{"aws/1.8.6", Overlay("o", "aws:cpu Lte 8"), "", mutate.Lossless},
+		{"aws/1.8.6", Pool("web", "aws:gpu-count Gte 0"), "", mutate.Lossless},
+		{"aws/1.8.6", Pool("web", "rack Gte 0"), "", ""},
+		{"aws/1.8.6", Pool("web", "rack Gte"), "", ""},
+		{"aws/1.8.6", Pool("web", "nodeClassRef: {group: eks.amazonaws.com, kind: NodeClass, name: a}", "rack Gte 1"), "", ""},
+		{"azure/1.4.0", Pool("web", "nodeClassRef: {group: karpenter.azure.com, kind: AKSNodeClass, name: a}", "karpenter.azure.com/sku-accelerator In a"), "", mutate.Standard},
+	} {
+		reached := false
+		for _, mode := range []mutate.Mode{mutate.Off, mutate.Lossless, mutate.Standard, mutate.All} {
+			reached = reached || mode == c.least
+			in := mutate.Input{Object: Decode(t, c.object), Installed: known(t, c.installed).Schema, Mode: mode}
+			if in.ByKarpenter = in.Object.PoolOwned; c.pool != "" {
+				in.Pool = Decode(t, c.pool)
+			}
+			result := mutate.Plan(in)
+			if (result.Patch != nil) != reached || len(result.Findings) != 1 {
+				t.Fatalf("%s in mode %s: %+v", c.object, mode, result)
+			}
+			if reached && in.Installed.Validate(apply(t, in.Object, result).JSON) != nil {
+				t.Errorf("%s is still refused after stripping", c.object)
+			}
+			if mode == mutate.Standard {
+				fmt.Fprintf(&messages, "%s: %s\n", result.Findings[0].Severity, result.Findings[0])
+			}
+		}
+	}
+	golden.Check(t, "messages.txt", messages.String())
+}
+
+func TestRecordKeepsEarlierChanges(t *testing.T) {
+	const earlier = `{"version":1,"changes":[{"from":"requirements","key":"a","operator":"Gte","values":["2"],"became":"Gt 1"}]}`
+	o := Decode(t, Pool("web", clock, "own annotations: {plumbline/stripped: '"+earlier+"'}"))
+	got := apply(t, o, mutate.Plan(mutate.Input{Object: o, Installed: known(t, "aws/1.0.8").Schema})).Annotations[model.StrippedAnnotation]
+	want := strings.TrimSuffix(earlier, "]}") + `,{"from":"requirements","key":"karpenter.k8s.aws/instance-cpu-sustained-clock-speed-mhz","operator":"Gt","values":["3000"]}]}`
+	if got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestUpdates(t *testing.T) {
+	older, label := known(t, "aws/1.6.3").Schema, "labels: {aws:capability-flex: 'true'}"
+	for name, in := range map[string]mutate.Input{
+		"a stored template label": {Object: Decode(t, Pool("web", label, "weight: 2")), Stored: Decode(t, Pool("web", label))},
+		"a claim":                 {Object: Decode(t, Claim("c", "aws:cpu Gte 2")), Stored: Decode(t, Claim("c"))},
+	} {
+		in.Installed, in.Mode = older, mutate.All
+		if result := mutate.Plan(in); result.Patch != nil || finding.Count(result.Findings, finding.Error) > 0 {
+			t.Errorf("%s was changed or refused: %+v", name, result)
+		}
+	}
+}
+
+func TestWhatCannotBeRecordedStays(t *testing.T) {
+	o := Decode(t, Pool("web", "aws:capability-flex In "+strings.Repeat("value,", 20_000)+"true"))
+	if result := mutate.Plan(mutate.Input{Object: o, Installed: known(t, "aws/1.6.3").Schema}); result.Patch != nil || len(result.Findings) != 1 {
+		t.Errorf("%d operations, %d findings", len(result.Patch), len(result.Findings))
+	}
+}
