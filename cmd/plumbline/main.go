@@ -4,11 +4,16 @@ package main
 import (
 	"context"
 	"os"
+	"runtime/debug"
 	_ "time/tzdata" // for --timezone on Windows and in a bare image
 
 	"github.com/plumbline-k8s/plumbline/internal/cli"
 )
 
 func main() {
+	// Parsing YAML makes much garbage and keeps little, so at the default the collector would run all the time.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(250)
+	}
 	os.Exit(cli.Run(context.Background(), os.Args, os.Stdin, os.Stdout, os.Stderr))
 }

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 
@@ -21,6 +22,10 @@ func main() {
 	if *showVersion {
 		fmt.Println("webhook", version.String())
 		return
+	}
+	// The live heap is a few megabytes and every review makes garbage, so a little more room saves much collecting.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(150)
 	}
 	if err := server.Run(signals.SetupSignalHandler(), options); err != nil {
 		fmt.Fprintln(os.Stderr, "webhook:", err)

@@ -33,6 +33,9 @@ const (
 	defaultTimeout = 10 * time.Second
 	// ioTimeout bounds reading a review and writing its answer, so that a slow client cannot hold a connection.
 	ioTimeout = 30 * time.Second
+	// smallReview is the size up to which the rules take milliseconds, so that only the waits need a limit, and have one.
+	// Handing every review to another goroutine would cost more than the rules do.
+	smallReview = 32 << 10
 )
 
 // Cluster is the view that reviews are judged against. watch.Store is the real one.
@@ -42,7 +45,7 @@ type Cluster interface {
 	Confirm(context.Context, []model.GroupKind) (*watch.Snapshot, error)
 	ConfirmCRD(context.Context, model.GroupKind) (*watch.Snapshot, error)
 	Expect(*model.Object)
-	Settle(ctx context.Context, kind string)
+	Settle(kind string, limit time.Duration)
 	ClassesUnsettled() bool
 	Claims(ctx context.Context, pool string) ([]*model.Object, error)
 }
@@ -74,17 +77,29 @@ func (h *Handlers) Routes() map[string]http.Handler {
 func serve(handle admission.HandlerFunc) http.Handler {
 	inner := &admission.Webhook{Handler: handle}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		connection, deadline := http.NewResponseController(w), time.Now().Add(ioTimeout)
-		_, _ = connection.SetReadDeadline(deadline), connection.SetWriteDeadline(deadline) // a recorder in a test has no deadlines
+		now, connection := time.Now(), http.NewResponseController(w)
+		_, _ = connection.SetReadDeadline(now.Add(ioTimeout)), connection.SetWriteDeadline(now.Add(ioTimeout)) // a recorder in a test has no deadlines
 		timeout, err := time.ParseDuration(r.URL.Query().Get("timeout"))
 		if err != nil || timeout <= 0 {
 			timeout = defaultTimeout
 		}
 		// The API server rounds its timeout up, and the answer must still reach it. A shutdown lets the review finish.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), min(timeout, defaultTimeout)*7/10)
-		defer cancel()
+		ctx := context.WithValue(context.WithoutCancel(r.Context()), dueKey{}, now.Add(min(timeout, defaultTimeout)*7/10))
 		inner.ServeHTTP(w, r.WithContext(ctx))
 	})
+}
+
+// dueKey holds when the answer is due. It is not the context's deadline, since most reviews wait for nothing and need no timer.
+type dueKey struct{}
+
+func timeLeft(ctx context.Context) time.Duration {
+	due, _ := ctx.Value(dueKey{}).(time.Time)
+	return time.Until(due)
+}
+
+// share returns a context with a part of the time that is left.
+func share(ctx context.Context, part, whole time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, timeLeft(ctx)*part/whole)
 }
 
 type hook struct {
@@ -133,26 +148,27 @@ func (h *Handlers) guard(hook hook) admission.HandlerFunc {
 }
 
 func (h *Handlers) judgeInTime(ctx context.Context, hook hook, request *admission.Request) outcome {
+	if len(request.Object.Raw)+len(request.OldObject.Raw) <= smallReview {
+		return h.judge(ctx, hook, request)
+	}
 	done := make(chan outcome, 1)
-	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				h.metrics.Panics.Inc()
-				h.log.Error(fmt.Errorf("%v", cause), "recovered from a panic", "kind", request.Kind.Kind, "name", request.Name, "stack", string(debug.Stack()))
-				done <- h.unchecked(request, "panic", "Plumbline met a bug of its own")
-			}
-		}()
-		done <- h.judge(ctx, hook, request)
-	}()
+	go func() { done <- h.judge(ctx, hook, request) }()
 	select {
 	case out := <-done:
 		return out
-	case <-ctx.Done():
+	case <-time.After(timeLeft(ctx)):
 		return h.unchecked(request, "timeout", "Plumbline ran out of time")
 	}
 }
 
-func (h *Handlers) judge(ctx context.Context, hook hook, request *admission.Request) outcome {
+func (h *Handlers) judge(ctx context.Context, hook hook, request *admission.Request) (out outcome) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			h.metrics.Panics.Inc()
+			h.log.Error(fmt.Errorf("%v", cause), "recovered from a panic", "kind", request.Kind.Kind, "name", request.Name, "stack", string(debug.Stack()))
+			out = h.unchecked(request, "panic", "Plumbline met a bug of its own")
+		}
+	}()
 	w, err := readWrite(request)
 	switch {
 	case err != nil:

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
@@ -38,11 +39,11 @@ type fakeCluster struct {
 	claims       []*model.Object
 }
 
-func (c *fakeCluster) Ready() bool                    { return !c.starting }
-func (c *fakeCluster) Snapshot() *watch.Snapshot      { return c.cached }
-func (c *fakeCluster) Expect(*model.Object)           {}
-func (c *fakeCluster) Settle(context.Context, string) {}
-func (c *fakeCluster) ClassesUnsettled() bool         { return false }
+func (c *fakeCluster) Ready() bool                  { return !c.starting }
+func (c *fakeCluster) Snapshot() *watch.Snapshot    { return c.cached }
+func (c *fakeCluster) Expect(*model.Object)         {}
+func (c *fakeCluster) Settle(string, time.Duration) {}
+func (c *fakeCluster) ClassesUnsettled() bool       { return false }
 
 func (c *fakeCluster) Claims(context.Context, string) ([]*model.Object, error) { return c.claims, nil }
 
@@ -113,11 +114,11 @@ func TestTroubleAdmitsWithAWarningAndAMetric(t *testing.T) {
 			t.Fatalf("without trouble: %+v", response)
 		}
 		trouble(h)
-		route := "/validate"
+		route, padding := "/validate", 1
 		if reason == "timeout" {
-			route += "?timeout=50ms"
+			route, padding = "/validate?timeout=50ms", smallReview
 		}
-		response := h.review(t, route, JSON(t, Overlay("b", "price: '1'")), nil)
+		response := h.review(t, route, JSON(t, Overlay("b", "price: '1'", "annotations: {a: "+strings.Repeat("x", padding)+"}")), nil)
 		if !response.Allowed || !strings.Contains(strings.Join(response.Warnings, ""), "not-checked") || testutil.ToFloat64(h.metrics.Unchecked.WithLabelValues(reason)) != 1 {
 			t.Errorf("%s: %+v", reason, response)
 		}

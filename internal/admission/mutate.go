@@ -2,12 +2,15 @@ package admission
 
 import (
 	"context"
+	"slices"
 
 	"github.com/plumbline-k8s/plumbline/internal/watch"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/mutate"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
+	"github.com/plumbline-k8s/plumbline/pkg/validate"
 )
 
 func (h *Handlers) mutate(ctx context.Context, w write) outcome {
@@ -42,8 +45,22 @@ func (h *Handlers) mutate(ctx context.Context, w write) outcome {
 	if !policy.MayRefuse(o, w.user) || out.unchecked != "" {
 		softenAll(out.findings)
 	}
+	if finding.Count(out.findings, finding.Error) > 0 {
+		out.findings = append(out.findings, h.otherErrors(w, view, out.findings)...)
+	}
 	finding.Sort(out.findings)
 	return out
+}
+
+// otherErrors lets a refusal list every fault at once, since the validating hook is not called after it.
+func (h *Handlers) otherErrors(w write, view *watch.Snapshot, said []finding.Finding) []finding.Finding {
+	in := validate.Input{Object: w.object, Stored: w.stored, Release: view.Release, Schema: view.Schema, SchemaName: "the installed CRD"}
+	if w.stored == nil { // on an update, the API server lets some old violations pass
+		in.Violations = slices.DeleteFunc(view.Schema.Validate(w.object.JSON), func(v release.Violation) bool { return model.FieldWithin(v.Field, "metadata") })
+	}
+	return slices.DeleteFunc(h.config.Engine.Review(in, w.user).Findings, func(f finding.Finding) bool {
+		return f.Severity != finding.Error || slices.ContainsFunc(said, func(s finding.Finding) bool { return model.FieldWithin(f.Field, s.Field) })
+	})
 }
 
 func (h *Handlers) plan(w write, view *watch.Snapshot) mutate.Result {
@@ -63,7 +80,7 @@ func (h *Handlers) confirmForPlan(ctx context.Context, w write, view *watch.Snap
 	o := w.object
 	pool, hasPool := o.Labels[provider.NodePool]
 	if h.config.Policy.IsKarpenters(o, w.user) && view.World.Pool(pool) != nil && view.Schema.Kind(model.Group, o.Kind) != nil {
-		h.cluster.Settle(ctx, model.NodePool)
+		h.cluster.Settle(model.NodePool, timeLeft(ctx)/3)
 		return h.cluster.Snapshot(), nil
 	}
 	ctx, cancel := share(ctx, 3, 4)

@@ -11,9 +11,6 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/validate"
 )
 
-// longestTurn is how long an overlay waits for others before it is judged beside them.
-const longestTurn = time.Second
-
 var (
 	poolKind    = model.GroupKind{Group: model.Group, Kind: model.NodePool}
 	overlayKind = model.GroupKind{Group: model.Group, Kind: model.NodeOverlay}
@@ -31,7 +28,7 @@ func (h *Handlers) validate(ctx context.Context, w write) outcome {
 		select {
 		case h.overlayTurn <- struct{}{}:
 			defer func() { <-h.overlayTurn }()
-		case <-time.After(longestTurn):
+		case <-time.After(timeLeft(ctx) / 3):
 		}
 	}
 	if validate.MayDrift(w.stored, o) {
@@ -58,12 +55,6 @@ func (h *Handlers) claims(ctx context.Context, pool string) []*model.Object {
 	return claims
 }
 
-// share returns a context with a part of the time that is left.
-func share(ctx context.Context, part, whole time.Duration) (context.Context, context.CancelFunc) {
-	deadline, _ := ctx.Deadline()
-	return context.WithTimeout(ctx, time.Until(deadline)*part/whole)
-}
-
 func (h *Handlers) review(in validate.Input, view *watch.Snapshot, user string) validate.Result {
 	in.World, in.Release, in.Target = view.World, view.Release, h.target(in.Object, view)
 	return h.config.Engine.Review(in, user)
@@ -75,11 +66,11 @@ func (h *Handlers) confirmedReview(ctx context.Context, in validate.Input, user 
 	var doubtful []model.GroupKind
 	// Overlays and hand-written claims are rare and can be refused over another object, which another replica may have admitted.
 	if o.Kind != model.NodePool {
-		h.cluster.Settle(ctx, model.NodePool)
+		h.cluster.Settle(model.NodePool, timeLeft(ctx)/3)
 		doubtful = append(doubtful, poolKind)
 	}
 	if o.Kind != model.NodeClaim {
-		h.cluster.Settle(ctx, model.NodeOverlay)
+		h.cluster.Settle(model.NodeOverlay, timeLeft(ctx)/3)
 	}
 	view := h.cluster.Snapshot()
 	if o.Overlay != nil {

@@ -7,14 +7,17 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/plumbline-k8s/plumbline/internal/cluster"
+	"github.com/plumbline-k8s/plumbline/internal/crdcheck"
 	"github.com/plumbline-k8s/plumbline/internal/rescue"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 )
 
 func (a *app) rescueCommand() *cobra.Command {
 	var apply, undo, force bool
+	var toCRDs string
 	cmd := &cobra.Command{
 		Use:   "rescue",
 		Short: "Free NodeClaims that their own CRD refuses",
@@ -27,6 +30,9 @@ func (a *app) rescueCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if toCRDs != "" {
+				return a.rescueAhead(cmd.Context(), client, toCRDs)
+			}
 			if undo {
 				return a.undoRescue(cmd.Context(), client, apply, force)
 			}
@@ -36,7 +42,36 @@ func (a *app) rescueCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&apply, "apply", false, "patch the CRD")
 	cmd.Flags().BoolVar(&undo, "undo", false, "restore the CRD as it was before the rescue")
 	cmd.Flags().BoolVar(&force, "force", false, "undo even while claims still need the wider CRD")
+	cmd.Flags().StringVar(&toCRDs, "to-crds", "", "print the NodeClaim CRD in this `folder`, widened for the stored claims, to install in its place")
+	cmd.MarkFlagsMutuallyExclusive("to-crds", "apply")
+	cmd.MarkFlagsMutuallyExclusive("to-crds", "undo")
 	return cmd
+}
+
+func (a *app) rescueAhead(ctx context.Context, client *cluster.Client, folder string) error {
+	crds, err := crdcheck.Read(folder)
+	if err != nil {
+		return err
+	}
+	at := slices.IndexFunc(crds, func(crd *apiextensionsv1.CustomResourceDefinition) bool { return crd.Name == rescue.CRDName })
+	if at < 0 {
+		return fmt.Errorf("%s lacks the CRD %s", folder, rescue.CRDName)
+	}
+	needs, widened, err := rescue.WidenAhead(ctx, client, crds[at])
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(a.stdout, "%s\n", widened)
+	fmt.Fprintf(a.stderr, "This CRD is widened for %s. Nothing was changed in the cluster.\n", text.Count(needs.Claims, "NodeClaim"))
+	return a.reportBeyond(needs)
+}
+
+func (a *app) reportBeyond(needs rescue.Needs) error {
+	if needs.Beyond == 0 {
+		return nil
+	}
+	fmt.Fprintf(a.stderr, "The CRD refuses %s for something other than a key or an operator; plumbline preflight says what.\n", text.Count(needs.Beyond, "NodeClaim"))
+	return errFindings
 }
 
 func (a *app) rescue(ctx context.Context, client *cluster.Client, apply bool) error {
@@ -50,11 +85,10 @@ func (a *app) rescue(ctx context.Context, client *cluster.Client, apply bool) er
 	} else if plan.Beyond == 0 {
 		fmt.Fprintln(a.stderr, "The CRD accepts every stored NodeClaim: there is nothing to rescue.")
 	}
-	if err == nil && plan.Beyond > 0 {
-		fmt.Fprintf(a.stderr, "The CRD refuses %s for something other than a key or an operator; plumbline preflight says what.\n", text.Count(plan.Beyond, "NodeClaim"))
-		return errFindings
+	if err != nil {
+		return err
 	}
-	return err
+	return a.reportBeyond(plan.Needs)
 }
 
 func (a *app) undoRescue(ctx context.Context, client *cluster.Client, apply, force bool) error {

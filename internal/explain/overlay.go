@@ -85,7 +85,7 @@ func (e *Explainer) winner(overlay, other *model.Object) string {
 	ranked := byPrecedence([]*model.Object{overlay, other})
 	switch {
 	case e.whyDropped(ranked[0]) == "" && overlay.Weight == other.Weight:
-		return ranked[0].Name + " wins a tie on"
+		return ranked[0].Name + " wins the tie"
 	case e.whyDropped(ranked[0]) == "":
 		return ranked[0].Name + " wins"
 	case e.whyDropped(ranked[1]) == "":

@@ -8,7 +8,6 @@ import (
 
 	"github.com/plumbline-k8s/plumbline/internal/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/runtimecheck"
-	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/internal/wording"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
@@ -49,7 +48,7 @@ func (r *run) checkObject(o *model.Object, doc *manifest.Document) error {
 }
 
 func (r *run) schemaChanges(o *model.Object, from, to *side) (findings []finding.Finding) {
-	after := slices.DeleteFunc(to.validate(o.JSON), func(v release.Violation) bool { return text.HasPlaceholder(v.Value) })
+	after := slices.DeleteFunc(to.validate(o.JSON), func(v release.Violation) bool { return o.IsPlaceholder(v.Value) })
 	var before []release.Violation
 	if from != nil && len(after) > 0 {
 		before = from.validate(o.JSON)

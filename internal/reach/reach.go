@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/catalog"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
@@ -76,7 +75,7 @@ func (m Matcher) obstacle(wanted, has *requirement.Constraint, pool *model.Objec
 	label := has.Label()
 	switch {
 	case wanted.Key == provider.NodePool:
-		if !wanted.Set.Has(pool.Name) && !text.HasPlaceholder(pool.Name) {
+		if !wanted.Set.Has(pool.Name) && !pool.IsPlaceholder(pool.Name) {
 			return OtherPool
 		}
 	case label != nil:

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	jsonpatch "github.com/evanphx/json-patch/v5"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/plumbline-k8s/plumbline/internal/cluster"
@@ -54,11 +55,10 @@ type edit struct {
 	After  json.RawMessage `json:"after"`
 }
 
-// survey reads every claim against the CRD.
-func survey(ctx context.Context, client *cluster.Client, crd *apiextensionsv1.CustomResourceDefinition) (needs Needs, err error) {
-	kind := release.Distill(crd)
-	schema := release.NewSchema(kind)
-	err = client.List(ctx, cluster.Path(kind), cluster.Query{}, func(data []byte) error {
+// survey reads every claim through the installed CRD, and judges it by crd.
+func survey(ctx context.Context, client *cluster.Client, installed, crd *apiextensionsv1.CustomResourceDefinition) (needs Needs, err error) {
+	schema := release.NewSchema(release.Distill(crd))
+	err = client.List(ctx, cluster.Path(release.Distill(installed)), cluster.Query{}, func(data []byte) error {
 		freed, beyond := 0, 0
 		for _, v := range schema.Validate(data) {
 			switch {
@@ -90,7 +90,32 @@ func Widen(ctx context.Context, client *cluster.Client) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	needs, err := survey(ctx, client, crd)
+	return widen(ctx, client, crd, crd)
+}
+
+// WidenAhead returns a NodeClaim CRD that is not installed yet, made wide enough for the stored claims.
+func WidenAhead(ctx context.Context, client *cluster.Client, target *apiextensionsv1.CustomResourceDefinition) (Needs, []byte, error) {
+	installed, err := client.CRD(ctx, CRDName)
+	if err != nil {
+		return Needs{}, nil, err
+	}
+	plan, err := widen(ctx, client, installed, target)
+	if err != nil {
+		return Needs{}, nil, err
+	}
+	data, err := json.Marshal(target)
+	if err != nil || plan.Patch == nil {
+		return plan.Needs, data, err
+	}
+	patch, err := jsonpatch.DecodePatch(marshal(plan.Patch))
+	if err == nil {
+		data, err = patch.Apply(data)
+	}
+	return plan.Needs, data, err
+}
+
+func widen(ctx context.Context, client *cluster.Client, installed, crd *apiextensionsv1.CustomResourceDefinition) (Plan, error) {
+	needs, err := survey(ctx, client, installed, crd)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -146,7 +171,7 @@ func Undo(ctx context.Context, client *cluster.Client) (Plan, error) {
 		return Plan{}, fmt.Errorf("the annotation %s is damaged: %w", annotation, err)
 	}
 	plan.Patch = append(plan.Patch, mutate.Operation{Op: "remove", Path: annotationPath()})
-	plan.Needs, err = survey(ctx, client, crd)
+	plan.Needs, err = survey(ctx, client, crd, crd)
 	return plan, err
 }
 

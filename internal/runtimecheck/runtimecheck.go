@@ -155,7 +155,7 @@ func (c *checker) taints(list string, taints []model.Taint, seen map[model.Taint
 		}
 		identity := model.Taint{Key: taint.Key, Effect: taint.Effect}
 		switch {
-		case text.HasPlaceholder(taint.Key + taint.Value): // the CRD's pattern keeps these out of a cluster
+		case c.object.IsPlaceholder(taint.Key + taint.Value):
 		case !IsLabelKey(taint.Key):
 			refuse(text.Quote(taint.Key)+" is not a valid taint key", KeyRemedy)
 		case taint.Value != "" && !IsLabelKey(taint.Value):

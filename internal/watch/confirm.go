@@ -42,9 +42,9 @@ func (s *Store) Expect(o *model.Object) {
 }
 
 // Settle waits for the writes of a kind that were admitted a moment ago to reach the cache.
-func (s *Store) Settle(ctx context.Context, kind string) {
-	for deadline := time.Now().Add(arrival); s.awaits(kind) && time.Now().Before(deadline) && sleep(ctx, 2*time.Millisecond); {
-		continue
+func (s *Store) Settle(kind string, limit time.Duration) {
+	for deadline := time.Now().Add(min(limit, arrival)); s.awaits(kind) && time.Now().Before(deadline); {
+		time.Sleep(2 * time.Millisecond)
 	}
 }
 

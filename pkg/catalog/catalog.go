@@ -25,7 +25,7 @@ type Catalog struct {
 // column is one label across all types. A type in neither absent nor any of byValue is in unknown.
 type column struct {
 	values          []string
-	byValue         map[string][]uint
+	byValue         map[string]*bitset.BitSet
 	absent, unknown *bitset.BitSet
 }
 
@@ -45,7 +45,7 @@ func newBuilder(group string) builder {
 
 func (b builder) column(key string) *column {
 	if b.columns[key] == nil {
-		b.columns[key] = &column{byValue: map[string][]uint{}, absent: new(bitset.BitSet)}
+		b.columns[key] = &column{byValue: map[string]*bitset.BitSet{}, absent: new(bitset.BitSet)}
 	}
 	return b.columns[key]
 }
@@ -56,7 +56,10 @@ func (b builder) add(t instanceType) {
 	t.labels[provider.InstanceType] = t.name
 	for key, value := range t.labels {
 		col := b.column(key)
-		col.byValue[value] = append(col.byValue[value], at)
+		if col.byValue[value] == nil {
+			col.byValue[value] = new(bitset.BitSet)
+		}
+		col.byValue[value].Set(at)
 	}
 	for _, key := range t.absent {
 		b.column(key).absent.Set(at)
@@ -70,9 +73,7 @@ func (b builder) finish() *Catalog {
 		col.values = slices.Sorted(maps.Keys(col.byValue))
 		col.unknown = b.all.Difference(col.absent)
 		for _, types := range col.byValue {
-			for _, at := range types {
-				col.unknown.Clear(at)
-			}
+			col.unknown.InPlaceDifference(types)
 		}
 		if name, found := strings.CutPrefix(key, ec2Prefix); found && b.provider == provider.AWS {
 			b.columns["eks.amazonaws.com/instance-"+name] = col
@@ -125,10 +126,8 @@ func (c *Catalog) Select(key string, set requirement.Set) Types {
 		values = col.values
 	}
 	for _, value := range values {
-		if listed || set.Has(value) {
-			for _, at := range col.byValue[value] {
-				bits.Set(at)
-			}
+		if types := col.byValue[value]; types != nil && (listed || set.Has(value)) {
+			bits.InPlaceUnion(types)
 		}
 	}
 	return Types{c, bits}
@@ -139,7 +138,9 @@ func (c *Catalog) Matching(constraints requirement.List) Types {
 	types := c.All()
 	for i := range constraints {
 		if c.columns[constraints[i].Key] != nil {
-			types = types.Intersect(c.Select(constraints[i].Key, constraints[i].Set))
+			selected := c.Select(constraints[i].Key, constraints[i].Set)
+			selected.bits.InPlaceIntersection(types.bits)
+			types = selected
 		}
 	}
 	return types

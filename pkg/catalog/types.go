@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/bits-and-blooms/bitset"
@@ -34,7 +33,7 @@ func (t Types) Stating(key string) Types {
 // Includes reports whether one of the types has the label with the value.
 func (t Types) Includes(key, value string) bool {
 	col := t.catalog.columns[key]
-	return col != nil && slices.ContainsFunc(col.byValue[value], t.bits.Test)
+	return col != nil && col.byValue[value] != nil && t.bits.IntersectionCardinality(col.byValue[value]) > 0
 }
 
 // Values lists, in order, the values that the types are known to have for a label.

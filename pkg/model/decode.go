@@ -12,7 +12,6 @@ import (
 
 	fastjson "github.com/goccy/go-json"
 
-	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
@@ -77,12 +76,12 @@ type wireNode struct {
 }
 
 // Decode reads an object as the API server sends it. Values of the wrong type are left empty.
-func Decode(data []byte) (*Object, error) { return decode(data, func(string) bool { return false }) }
+func Decode(data []byte) (*Object, error) { return decode(data, false) }
 
 // DecodeManifest is Decode for a file, where a ${PLACEHOLDER} stands for a value that is not known yet.
-func DecodeManifest(data []byte) (*Object, error) { return decode(data, text.HasPlaceholder) }
+func DecodeManifest(data []byte) (*Object, error) { return decode(data, true) }
 
-func decode(data []byte, isPlaceholder func(string) bool) (*Object, error) {
+func decode(data []byte, fromManifest bool) (*Object, error) {
 	wire := new(wireObject)
 	mistyped := fastjson.Unmarshal(data, wire) != nil
 	if mistyped {
@@ -96,7 +95,7 @@ func decode(data []byte, isPlaceholder func(string) bool) (*Object, error) {
 	o := &Object{
 		APIVersion: wire.APIVersion, Kind: wire.Kind, Name: cmp.Or(meta.Name, meta.GenerateName), UID: meta.UID,
 		Generation: meta.Generation, Labels: meta.Labels, Annotations: meta.Annotations, Deleting: meta.DeletionTimestamp != "",
-		Unresolved: mistyped, Provider: provider.Core, Weight: spec.Weight, JSON: data,
+		Unresolved: mistyped, Provider: provider.Core, Weight: spec.Weight, JSON: data, fromManifest: fromManifest,
 	}
 	for _, owner := range meta.OwnerReferences {
 		o.PoolOwned = o.PoolOwned || o.Kind == NodeClaim && owner.Kind == NodePool && provider.Domain(owner.APIVersion) == Group
@@ -111,17 +110,19 @@ func decode(data []byte, isPlaceholder func(string) bool) (*Object, error) {
 	case IsClassKind(o.Kind):
 		o.readClass(&spec.wireClass, &wire.Status)
 	}
-	o.markPlaceholders(isPlaceholder)
+	if fromManifest || mistyped {
+		o.markUnresolved()
+	}
 	o.Requirements = requirement.Merge(o.Entries, o.Provider.Canonical)
 	return o, nil
 }
 
-func (o *Object) markPlaceholders(isPlaceholder func(string) bool) {
+func (o *Object) markUnresolved() {
 	for i := range o.Entries {
 		entry := &o.Entries[i]
-		entry.Unresolved = isPlaceholder(entry.Key) || slices.ContainsFunc(entry.Values, isPlaceholder) || o.Unresolved && slices.Contains(entry.Values, "")
+		entry.Unresolved = o.IsPlaceholder(entry.Key) || slices.ContainsFunc(entry.Values, o.IsPlaceholder) || o.Unresolved && slices.Contains(entry.Values, "")
 	}
-	o.Unresolved = o.Unresolved || isPlaceholder(o.Name) || slices.ContainsFunc(o.Entries, func(e requirement.Entry) bool { return e.Unresolved })
+	o.Unresolved = o.Unresolved || o.IsPlaceholder(o.Name) || slices.ContainsFunc(o.Entries, func(e requirement.Entry) bool { return e.Unresolved })
 }
 
 func (o *Object) readRequirements(node *wireNode) {
@@ -206,7 +207,7 @@ func (o *Object) readClass(spec *wireClass, status *wireStatus) {
 		alias, _, _ := strings.Cut(term.Alias, "@")
 		family = cmp.Or(family, alias)
 	}
-	if text.HasPlaceholder(family) {
+	if o.IsPlaceholder(family) {
 		family = ""
 	}
 	class := &Class{ImageFamily: strings.ToLower(family), SelectsReservations: len(spec.CapacityReservationSelectorTerms) > 0}

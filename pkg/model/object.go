@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
@@ -57,6 +58,14 @@ type Object struct {
 	Class   *Class
 	// JSON is what the object was decoded from.
 	JSON []byte
+
+	fromManifest bool
+}
+
+// IsPlaceholder reports whether one of the object's values holds a ${VARIABLE} that is filled in later. In a cluster,
+// nothing will fill it in, so there it is plain text.
+func (o *Object) IsPlaceholder(value string) bool {
+	return o.fromManifest && text.HasPlaceholder(value)
 }
 
 // Node is what a pool's template and a claim have in common.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
 )
 
@@ -51,7 +50,7 @@ func NewWorld(objects []*Object, facts Facts) *World {
 	for _, o := range objects {
 		kind := GroupKind{o.Group(), o.Kind}
 		w.present[kind] = true
-		w.hazy[kind] = w.hazy[kind] || text.HasPlaceholder(o.Name)
+		w.hazy[kind] = w.hazy[kind] || o.IsPlaceholder(o.Name)
 		if !o.Deleting && o.Kind != NodeClaim {
 			w.byName[objectKey{kind, o.Name}] = o
 		}

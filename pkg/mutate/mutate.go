@@ -109,7 +109,7 @@ func (p *planner) planKey(entry requirement.Entry, byInstalled bool) bool {
 	stays := p.mustStay(entry)
 	if p.Mode.includes(needs) && stays == "" {
 		p.change(Change{Entry: entry}, fmt.Sprintf("%s was removed, since %s does not allow that key; %s.", entry, p.refuser(byInstalled), effect),
-			"To keep it, move to "+p.allowedIn(entry.Key)+".")
+			"To keep it, use the CRDs of "+p.allowedIn(entry.Key)+".")
 		return true
 	}
 	remedy := wording.KeyRemedy(p.Object, p.provider(), entry.Key)
@@ -160,7 +160,7 @@ func (p *planner) modeFor(entry requirement.Entry) (Mode, string) {
 	case label.Source == provider.Hardware && !kubernetes:
 		return Standard, "without it the claim may launch an instance type that this excluded"
 	case wellKnown:
-		return All, "without it nodes may launch where or how this forbade"
+		return All, "without it nodes may launch on capacity that this excluded"
 	}
 	return All, "without it nodes lack the label"
 }
@@ -201,6 +201,8 @@ func (p *planner) planBound(entry requirement.Entry, byInstalled bool) {
 	rewritten := requirement.Entry{Operator: change.Operator, Values: change.Values}.Condition()
 	remedy := "It has no exact form with Gt or Lt: use Exists, or move to 1.9 or later."
 	switch {
+	case !wellFormed:
+		remedy = "Use Gt or Lt, with one whole number of 0 or more."
 	case change.Operator == "":
 	case p.Mode.includes(Lossless) && p.Object.Provider != provider.AutoMode:
 		p.change(change, fmt.Sprintf("%s was rewritten as %s, which means the same, since %s has no %s.", entry, rewritten, p.refuser(byInstalled), entry.Operator), "Write it that way in the source.")

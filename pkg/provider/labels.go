@@ -151,7 +151,7 @@ func azureLabels() []Label {
 		optional(closed(sku+"storage-ultra-ssd", Offering, "true", "false")),
 		optional(words(sku+"encryptionathost-capable", Hardware, "true", "false")),
 		optional(words(sku+"accelerator", Hardware)),
-		optional(number(sku+"storage-ephemeralos-maxsize", "GB", 0)),
+		{Key: sku + "storage-ephemeralos-maxsize", Source: Hardware, Optional: true},
 		optional(words(sku+"gpu-name", Hardware)),
 		optional(closed(sku+"gpu-manufacturer", Hardware, "nvidia", "amd")),
 		optional(number(sku+"gpu-count", "", 0)),

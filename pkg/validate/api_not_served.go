@@ -37,7 +37,9 @@ func (p *pass) servedRemedy(v release.Violation) string {
 		for _, left := range p.Schema.Validate([]byte(strings.Replace(string(o.JSON), `"`+o.APIVersion+`"`, `"`+current+`"`, 1))) {
 			if moved := wording.Moved(left.Field); moved != "" {
 				changes += "; " + moved
-			} else if left.Code == release.MissingField || left.Code == release.NotInEnum {
+			} else if left.Code == release.MissingField {
+				changes += "; add " + left.Field
+			} else if left.Code == release.NotInEnum {
 				changes += "; at " + left.Field + ", " + left.Problem
 			}
 		}

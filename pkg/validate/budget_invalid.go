@@ -18,7 +18,7 @@ var budgetInvalid = Rule{
 		for _, b := range p.budgets {
 			f := fault{severity: finding.Error, field: b.Field + ".schedule", subject: b.Field}
 			switch {
-			case text.HasPlaceholder(b.Schedule + b.Nodes):
+			case p.Object.IsPlaceholder(b.Schedule + b.Nodes):
 				continue
 			case b.ScheduleError != nil:
 				cause, remedy := explainCron(b.Schedule, b.ScheduleError)

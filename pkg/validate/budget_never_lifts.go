@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/plumbline-k8s/plumbline/internal/budget"
-	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 )
 
@@ -48,6 +47,6 @@ var budgetNeverLifts = Rule{
 // budgetsAreSound reports whether every budget can be reasoned about.
 func (p *pass) budgetsAreSound() bool {
 	return !p.budgets.Broken() && !slices.ContainsFunc(p.budgets, func(b *budget.Budget) bool {
-		return p.faulted(b.Field) || text.HasPlaceholder(b.Duration) || slices.ContainsFunc(b.Reasons, text.HasPlaceholder)
+		return p.faulted(b.Field) || p.Object.IsPlaceholder(b.Duration) || slices.ContainsFunc(b.Reasons, p.Object.IsPlaceholder)
 	})
 }

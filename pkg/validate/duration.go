@@ -44,7 +44,7 @@ var duration = Rule{
 
 // parseDuration reports a duration that Karpenter cannot decode.
 func (p *pass) parseDuration(field, subject, written string) (d time.Duration, set bool) {
-	if written == "" || written == "Never" || text.HasPlaceholder(written) {
+	if written == "" || written == "Never" || p.Object.IsPlaceholder(written) {
 		return 0, false
 	}
 	d, err := time.ParseDuration(written)

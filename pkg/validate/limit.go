@@ -23,7 +23,7 @@ var limit = Rule{
 			amount, parsed := limits[name].Value()
 			f := fault{severity: finding.Warning, field: "spec.limits[" + name + "]"}
 			switch meant, unknown := p.unknownResource(name); {
-			case text.HasPlaceholder(name):
+			case p.Object.IsPlaceholder(name):
 			case unknown:
 				f.message, f.remedy = fmt.Sprintf("no node reports a resource named %s, so this limit is never enforced.", text.Quote(name)), meant
 			case !parsed || amount == 0:
@@ -76,14 +76,14 @@ func (p *pass) limitSize(name string, written model.Quantity, amount float64) (m
 	case name == "nodes" && p.Object.Pool.Replicas == nil && !p.Release.Behaviour.LimitsDynamicNodes:
 		return fmt.Sprintf("%s does not enforce limits.nodes on a pool without replicas.", p.Release.ID), "Limit cpu instead, or upgrade to 1.11."
 	case isBytes && amount < 256<<20:
-		return fmt.Sprintf("%s is %.6g bytes, less than any node has, so %s.", stated, amount, p.neverWorks()), "Give the unit, as in " + strings.TrimSuffix(text.Cut(string(written), 30), unit) + "Gi."
+		return fmt.Sprintf("%s, counted in bytes, is less than any node has, so %s.", stated, p.neverWorks()), "Give the unit, as in " + strings.TrimSuffix(text.Cut(string(written), 30), unit) + "Gi."
 	case !isBytes && !strings.HasPrefix(name, "hugepages-") && slices.Contains(plainResources, name) && unit != "" && unit != "m" && unit != "k":
 		return fmt.Sprintf("%s is a count of %.0f, so it limits nothing.", stated, amount), "Write a plain number."
 	case !isBytes && amount < 1:
 		return fmt.Sprintf("%s is less than one, and the limit is on whole nodes, so %s.", stated, p.neverWorks()), "Write the total for the pool, as a whole number."
 	}
 	if least, known := p.smallest(name); known && amount < least {
-		return fmt.Sprintf("%s is less than the smallest instance type that this pool allows has, so %s.", stated, p.neverWorks()), "Raise the limit, or allow smaller types."
+		return fmt.Sprintf("%s is too little for the smallest instance type that this pool allows, so %s.", stated, p.neverWorks()), "Raise the limit, or allow smaller types."
 	}
 	return "", ""
 }

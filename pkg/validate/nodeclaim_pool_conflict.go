@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/plumbline-k8s/plumbline/internal/reach"
-	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
@@ -22,7 +21,7 @@ var nodeClaimPoolConflict = Rule{
 		if pool == nil || p.Object.PoolOwned {
 			return
 		}
-		labels := slices.DeleteFunc(model.LabelEntries("metadata.labels", p.Object.Labels), func(e requirement.Entry) bool { return text.HasPlaceholder(e.Values[0]) })
+		labels := slices.DeleteFunc(model.LabelEntries("metadata.labels", p.Object.Labels), func(e requirement.Entry) bool { return p.Object.IsPlaceholder(e.Values[0]) })
 		claim := requirement.Merge(slices.Concat(p.Object.Entries, labels), p.provider.Canonical)
 		for i := range pool.Requirements {
 			p.compareWithPool(pool, &pool.Requirements[i], claim.Get(pool.Requirements[i].Key))
@@ -62,7 +61,7 @@ func (p *pass) compareWithPool(pool *model.Object, required, has *requirement.Co
 		} else {
 			f.severity, f.message = finding.Error, f.message+"the node is born drifted and is replaced."
 		}
-	case has == nil && !onlyLabel && !required.Set.MatchesAbsent() && p.provider.IsCustom(required.Key) && !text.HasPlaceholder(p.Object.Labels[required.Key]):
+	case has == nil && !onlyLabel && !required.Set.MatchesAbsent() && p.provider.IsCustom(required.Key) && !p.Object.IsPlaceholder(p.Object.Labels[required.Key]):
 		f.field, f.remedy = "metadata.labels", "Add the label to the claim."
 		f.message = fmt.Sprintf("%s requires %s %s and this claim has no such label, so the node is born drifted and is replaced.", p.name(pool), required.Key, conditions(required))
 	default:

@@ -15,7 +15,7 @@ var nodeClaimPoolMissing = Rule{
 	Example:   example("wbe", "web", examplePool(), exampleClaim("wbe")),
 	run: func(p *pass) {
 		name, labelled := p.Object.Labels[provider.NodePool]
-		if !labelled || p.Object.PoolOwned || text.HasPlaceholder(name) || p.World.Pool(name) != nil {
+		if !labelled || p.Object.PoolOwned || p.Object.IsPlaceholder(name) || p.World.Pool(name) != nil {
 			return
 		}
 		if !p.World.Knows(poolKind) {

@@ -23,7 +23,7 @@ var nodeClaimUnbuildable = Rule{
 	Example:   example("team/search", "team-search", examplePool("taints: [{key: dedicated, value: team/search, effect: NoSchedule}]")),
 	run: func(p *pass) {
 		for field, taint := range p.taints {
-			if !runtimecheck.IsLabelValue(taint.Value) && !text.HasPlaceholder(taint.Value) {
+			if !runtimecheck.IsLabelValue(taint.Value) && !p.Object.IsPlaceholder(taint.Value) {
 				p.report(fault{
 					severity: finding.Error, field: field + ".value", subject: "taint " + taint.Key, stopsLaunch: true, remedy: runtimecheck.ValueRemedy,
 					message: fmt.Sprintf("a Node may not have the taint %s with the value %s, so instances launch and never register.", taint.Key, text.Quote(taint.Value)),
@@ -42,7 +42,7 @@ func (p *pass) checkClaimTemplate() {
 		p.report(fault{severity: finding.Error, field: field, stopsLaunch: true, message: cause + ", so the API server refuses every NodeClaim of this pool.", remedy: remedy})
 	}
 	checkName := func(field, what, name string) {
-		if len(name) > 63 && !text.HasPlaceholder(name) {
+		if len(name) > 63 && !p.Object.IsPlaceholder(name) {
 			refuse(field, fmt.Sprintf("the %s has %d characters and becomes a label value, which may have 63", what, len(name)), "Use a shorter name.")
 		}
 	}
@@ -53,7 +53,7 @@ func (p *pass) checkClaimTemplate() {
 	size, annotations := 0, p.Object.Pool.TemplateAnnotations
 	for _, key := range slices.Sorted(maps.Keys(annotations)) {
 		size += len(key) + len(annotations[key])
-		if !runtimecheck.IsLabelKey(strings.ToLower(key)) && !text.HasPlaceholder(key) {
+		if !runtimecheck.IsLabelKey(strings.ToLower(key)) && !p.Object.IsPlaceholder(key) {
 			refuse("spec.template.metadata.annotations["+key+"]", text.Quote(key)+" is not a valid annotation key", runtimecheck.KeyRemedy)
 		}
 	}

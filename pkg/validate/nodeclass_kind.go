@@ -17,7 +17,7 @@ var nodeClassKind = Rule{
 	Example:   example("group: karpenter.sh", "group: karpenter.k8s.aws", strings.Replace(examplePool(), "karpenter.k8s.aws", "karpenter.sh", 1)),
 	run: func(p *pass) {
 		ref := p.Object.Node.ClassRef
-		if p.World.Facts().Served[p.classKind()] || text.HasPlaceholder(ref.Group+ref.Kind) {
+		if p.World.Facts().Served[p.classKind()] || p.Object.IsPlaceholder(ref.Group+ref.Kind) {
 			return
 		}
 		meant := p.provider

@@ -16,7 +16,7 @@ var nodeClassMissing = Rule{
 	Example:   example("name: mian", "name: main", strings.Replace(exampleClass("al2023@latest"), "main", "mian", 1), examplePool()),
 	run: func(p *pass) {
 		kind, ref, field := p.classKind(), p.Object.Node.ClassRef, p.Object.NodeField("nodeClassRef")
-		if p.Object.PoolOwned || text.HasPlaceholder(ref.Group+ref.Kind+ref.Name) {
+		if p.Object.PoolOwned || p.Object.IsPlaceholder(ref.Group+ref.Kind+ref.Name) {
 			return
 		}
 		consequence := "this pool launches nothing"

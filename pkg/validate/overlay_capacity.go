@@ -26,7 +26,7 @@ var overlayCapacity = Rule{
 			if amount, _ := capacity[name].Value(); amount < 0 {
 				f.message = fmt.Sprintf("the capacity of %s is negative, so every instance type that this overlay matches becomes unusable, for all pods.", name)
 				f.remedy = "Write the number that each node has; it is not an adjustment."
-			} else if !runtimecheck.IsLabelKey(name) && !text.HasPlaceholder(name) {
+			} else if !runtimecheck.IsLabelKey(name) && !p.Object.IsPlaceholder(name) {
 				f.message, f.remedy = text.Quote(name)+" is not a valid resource name, so no pod can ask for it.", runtimecheck.KeyRemedy
 			} else {
 				continue

@@ -77,11 +77,11 @@ func (p *pass) checkTies(overlay *model.Object, pools []*model.Object) {
 
 func (p *pass) tieFault(overlay, rival *model.Object, meeting *reach.Meeting, shared []*model.Object) fault {
 	dropped, kept := min(overlay.Name, rival.Name), max(overlay.Name, rival.Name)
-	weight := "have no weight"
+	weight := "have no weight,"
 	if overlay.Weight > 0 {
-		weight = fmt.Sprintf("have the weight %d", overlay.Weight)
+		weight = fmt.Sprintf("have the same weight, %d,", overlay.Weight)
 	}
-	tie := fmt.Sprintf("the overlays %q and %q both %s and both set %s of %s", overlay.Name, rival.Name, weight, meeting.What(), meeting.Where())
+	tie := fmt.Sprintf("the overlays %q and %q %s and both set %s of %s", overlay.Name, rival.Name, weight, meeting.What(), meeting.Where())
 	f := fault{
 		severity: finding.Error, field: "spec.weight", subject: "tie of " + dropped + " and " + kept, other: &overlayKind, related: []finding.Location{rival.At("spec.weight")},
 		message: fmt.Sprintf("%s, so Karpenter drops %q entirely.", tie, dropped),

@@ -92,6 +92,8 @@ func conflictRemedy(conflict []requirement.Entry) string {
 		return !slices.ContainsFunc(conflict, func(e requirement.Entry) bool { return !holds(e) })
 	}
 	switch {
+	case len(conflict) == 1:
+		return "Use a bound that some whole number of 0 or more meets."
 	case conflict[len(conflict)-1].IsLabel:
 		return "Change the label, or let the requirement allow its value."
 	case all(func(e requirement.Entry) bool { return e.Operator == requirement.In }):

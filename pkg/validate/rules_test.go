@@ -127,6 +127,7 @@ var cases = []struct {
 	{"", list(class+"status: {subnets: [{zone: eu-west-1a}]}}", pool("@zone In eu-west-1a,eu-west-1b", "@capacity In reserved,spot"))},
 	{"warning nodeclass-mismatch", list(class+"spec: {capacityReservationSelectorTerms: [{}]}, status: {capacityReservations: [{id: cr-1}]}}", pool("karpenter.k8s.aws/capacity-reservation-id In cr-2"))},
 	{"", list(class+"spec: {capacityReservationSelectorTerms: [{}]}, status: {capacityReservations: [{id: cr-1}]}}", pool("karpenter.k8s.aws/capacity-reservation-id DoesNotExist"))},
+	{"warning nodeclass-missing", list(pool("nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: '${CLASS}'}"))},
 	{"error nodeclaim-unbuildable", list(Pool(strings.Repeat("n", 64)))},
 	{"", list(Pool(strings.Repeat("n", 63)))},
 	{"error nodeclaim-unbuildable", list(strings.Replace(pool("labels: {'a b': c}"), "labels", "annotations", 1))},

@@ -25,7 +25,7 @@ var schemaViolation = Rule{
 // reportViolations reports the violations with those codes, but for what a placeholder may yet put right.
 func (p *pass) reportViolations(consequence string, codes ...release.Code) {
 	for _, v := range p.Violations {
-		if !slices.Contains(codes, v.Code) || p.Object.Unresolved && v.Code == release.Invalid && strings.HasSuffix(v.Field, "minValues") || text.HasPlaceholder(v.Value) {
+		if !slices.Contains(codes, v.Code) || p.Object.Unresolved && v.Code == release.Invalid && strings.HasSuffix(v.Field, "minValues") || p.Object.IsPlaceholder(v.Value) {
 			continue
 		}
 		problem, remedy := wording.Violation(p.Object, p.provider, p.Schema, v)

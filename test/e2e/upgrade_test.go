@@ -103,6 +103,27 @@ func TestRescue(t *testing.T) {
 	e.expect(e.plumbline("", "rescue", "--undo"), 2, "no rescue to undo")
 }
 
+// folderOf writes CRDs as files.
+func (e env) folderOf(crds []*apiextensionsv1.CustomResourceDefinition) string {
+	for _, crd := range crds {
+		crd.APIVersion, crd.Kind = "apiextensions.k8s.io/v1", "CustomResourceDefinition"
+	}
+	list, err := json.Marshal(map[string][]*apiextensionsv1.CustomResourceDefinition{"items": crds})
+	e.must(err)
+	return filepath.Dir(e.file("crds.json", string(list)))
+}
+
+func TestRescueAhead(t *testing.T) {
+	e := withCRDs(t)
+	e.admitted(writtenByController("stored"))
+	widened := e.expect(e.plumbline("", "rescue", "--to-crds", e.folderOf(testenv.CRDs(testenv.ClassKey, "Gte"))), 0, "widened for 1 NodeClaim")
+	e.expect(e.Kubectl(widened.Stdout, "apply", "--server-side", "--force-conflicts", "-f", "-"), 0)
+	e.await("the older CRD", func() bool { return e.apply(Claim("c", "aws:cpu Gte 2"), "--dry-run=server").Status != 0 })
+	e.expect(e.apply(writtenByController("twin"), "--dry-run=server"), 0)
+	e.expect(e.plumbline("", "rescue", "--undo", "--apply", "--force"), 0)
+	e.await("the stock CRD", func() bool { return e.apply(writtenByController("twin"), "--dry-run=server").Status != 0 })
+}
+
 func TestPreflightOnACluster(t *testing.T) {
 	e := withCRDs(t)
 	e.expect(e.plumbline("", "preflight", "--to", "1.14.0"), 0, "the CRDs of aws/1.14.1", "Safe")
@@ -132,13 +153,10 @@ func TestUnknownReleaseThroughItsCRDs(t *testing.T) {
 	e := env{t, shared}
 	crds := testenv.CRDs("karpenter.k8s.aws/instance-tenancy")
 	for _, crd := range crds {
-		crd.APIVersion, crd.Kind = "apiextensions.k8s.io/v1", "CustomResourceDefinition"
 		root := crd.Spec.Versions[0].Schema.OpenAPIV3Schema
 		root.XValidations = append(root.XValidations, apiextensionsv1.ValidationRule{Rule: "!self.metadata.name.startsWith('x')", Message: "names may not start with x"})
 	}
-	list, err := json.Marshal(map[string][]*apiextensionsv1.CustomResourceDefinition{"items": crds})
-	e.must(err)
-	folder := filepath.Dir(e.file("crds.json", string(list)))
+	folder := e.folderOf(crds)
 	input := Stream(Pool("xylo"), Pool("dedicated", "aws:tenancy In dedicated"), Pool("good"))
 	e.expect(e.plumbline(input, "check", "-", "--release", "aws/1.99.0"), 2, "unknown", "aws/1.14.1", "--crds")
 	e.expect(e.plumbline(input, "check", "-", "--crds", folder), 1, "names may not start with x", "key-not-allowed", "2 errors")

@@ -22,7 +22,7 @@ func TestRefusalsAsKubectlShowsThem(t *testing.T) {
 	twoFaults := Pool("web", "@arch In x86_64", "expireAfter: 0s", "team Exists")
 	golden.Check(t, "refusals.txt", e.apply(twoFaults).String()+"\n"+
 		e.Kubectl(Stream(twoFaults, Pool("batch", contradictory...)), "apply", "-f", "-").String()+"\n"+
-		e.apply(Pool("typo", "aws:famliy In m7i")).String())
+		e.apply(Pool("typo", "aws:famliy In m7i", "@os In Linux", "expireAfter: 30d")).String())
 
 	readme, err := os.ReadFile(filepath.Join(testenv.Root(), "README.md"))
 	e.must(err)
