@@ -114,11 +114,11 @@ func (s *source) explain(file string, err error) *SyntaxError {
 	parts := yamlError.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1])
 	remedy := "Check the indentation, quotes and brackets at this line and the next."
-	switch {
+	switch before, _, hasNoBreakSpace := bytes.Cut(s.text, []byte("\u00a0")); {
 	case bytes.IndexByte(s.text, 0) >= 0:
 		remedy = "It is binary, or UTF-16 without a byte-order mark: save it as UTF-8."
-	case bytes.Contains(s.text, []byte("\u00a0")):
-		line, remedy = 1+bytes.Count(s.text[:bytes.Index(s.text, []byte("\u00a0"))], []byte("\n")), "Replace the no-break spaces with plain ones."
+	case hasNoBreakSpace:
+		line, remedy = 1+bytes.Count(before, []byte("\n")), "Replace the no-break spaces with plain ones."
 	case strings.HasPrefix(strings.TrimLeft(s.line(line), " "), "\t") || strings.Contains(parts[2], "tab character"):
 		remedy = "Indent with spaces, not tabs."
 	}

@@ -94,7 +94,8 @@ func (r *reader) splitJSON() bool {
 	lines := &lineCounter{from: r.buffer, line: 1}
 	decoder := json.NewDecoder(lines)
 	var err error
-	for more := true; err == nil && decoder.More(); {
+	for err == nil && decoder.More() {
+		var more bool
 		if more, err = r.nextJSON(decoder, lines); !more {
 			return false
 		}

@@ -126,7 +126,7 @@ func (s *Store) loadCRD(ctx context.Context, name string) error {
 	}
 	defer s.invalidate()
 	if err != nil {
-		return nil //nolint:nilerr // the CRD is gone, which is an answer
+		return nil // the CRD is gone
 	}
 	f := &followed{kind: release.Distill(crd), version: versionOf(crd, ""), objects: map[string]entry{}}
 	if old != nil && old.version.uid == crd.UID {
@@ -136,7 +136,7 @@ func (s *Store) loadCRD(ctx context.Context, name string) error {
 	watching, f.stop = context.WithCancel(s.lifetime)
 	s.kinds[name] = f
 	if f.kind.Name != model.NodeClaim {
-		go s.followObjects(watching, f) //nolint:contextcheck // the watch outlives the request that found its CRD
+		go s.followObjects(watching, f) // the watch outlives the request that found its CRD
 	}
 	return nil
 }

@@ -89,8 +89,8 @@ func exampleClaim(pool string, lines ...string) string {
 	return header("karpenter.sh/v1", "NodeClaim", "one-off, labels: {karpenter.sh/nodepool: "+pool+"}") + nodeSpec("  ", append([]string{mainClass}, lines...))
 }
 
-func exampleClass(alias string) string {
-	return header("karpenter.k8s.aws/v1", "EC2NodeClass", "main") + "  amiSelectorTerms: [{alias: " + alias + "}]\n"
+func exampleClass() string {
+	return header("karpenter.k8s.aws/v1", "EC2NodeClass", "main") + "  amiSelectorTerms: [{alias: al2023@latest}]\n"
 }
 
 func exampleController(version, gates string) string {

@@ -15,7 +15,7 @@ var nodeClassMismatch = Rule{
 	Name: "nodeclass-mismatch", Severity: finding.Warning, Kinds: poolsAndClaims,
 	Summary:   "The requirements ask for an operating system, a reservation or a zone that the NodeClass does not offer.",
 	Karpenter: "The class's AMI family decides the operating system (Custom counts as linux), its selectors the reservations, and its subnets the zones. The pool stays Ready and is passed over.",
-	Example:   example("al2023", "windows2022", exampleClass("al2023@latest"), examplePool(entry(provider.OS, "In", "windows"))),
+	Example:   example("al2023", "windows2022", exampleClass(), examplePool(entry(provider.OS, "In", "windows"))),
 	run: func(p *pass) {
 		if p.Object.PoolOwned || p.provider == provider.Core {
 			return

@@ -13,7 +13,7 @@ var nodeClassMissing = Rule{
 	Name: "nodeclass-missing", Severity: finding.Warning, Kinds: poolsAndClaims,
 	Summary:   "The NodeClass, or its CRD, does not exist or is not ready. It may arrive later, so this never refuses.",
 	Karpenter: "A pool gets NodeClassReady=False and launches nothing, with no event on the pod. A claim is deleted at once.",
-	Example:   example("name: mian", "name: main", strings.Replace(exampleClass("al2023@latest"), "main", "mian", 1), examplePool()),
+	Example:   example("name: mian", "name: main", strings.Replace(exampleClass(), "main", "mian", 1), examplePool()),
 	run: func(p *pass) {
 		kind, ref, field := p.classKind(), p.Object.Node.ClassRef, p.Object.NodeField("nodeClassRef")
 		if p.Object.PoolOwned || p.Object.IsPlaceholder(ref.Group+ref.Kind+ref.Name) {

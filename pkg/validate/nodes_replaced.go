@@ -17,7 +17,7 @@ var nodesReplaced = Rule{
 	Summary: "An edit to a pool replaces some of its nodes. It never refuses.",
 	Karpenter: "A change to the template's labels, annotations, taints, class, expiry or grace period drifts every node. " +
 		"A change to requirements drifts the nodes whose labels no longer fit. Budgets set the pace.",
-	Example: example("expireAfter: 168h", "expireAfter: 720h", exampleClass("al2023@latest"), examplePool(),
+	Example: example("expireAfter: 168h", "expireAfter: 720h", exampleClass(), examplePool(),
 		exampleClaim("web}, annotations: {karpenter.sh/nodepool-hash: \"1\""), examplePool("expireAfter: 168h")).under("apply"),
 	run: func(p *pass) {
 		if p.Stored == nil || p.Object.Unresolved || len(p.Violations) > 0 {

@@ -14,7 +14,7 @@ var overlayCutOff = Rule{
 	Name: "overlay-cut-off", Severity: finding.Warning, Kinds: pools,
 	Summary:   "An edit to a pool takes it out of an overlay's reach. It is a note if the overlay selects hardware and still reaches another pool.",
 	Karpenter: "The overlay stays Ready, and the pool's new nodes go without its price or capacity.",
-	Example: example("tier: silver", "tier: gold", exampleClass("al2023@latest"), exampleOverlay("gold", "priceAdjustment: -10%", entry("example.com/tier", "In", "gold")),
+	Example: example("tier: silver", "tier: gold", exampleClass(), exampleOverlay("gold", "priceAdjustment: -10%", entry("example.com/tier", "In", "gold")),
 		examplePool("labels: {example.com/tier: gold}"), examplePool("labels: {example.com/tier: silver}")).under("apply"),
 	run: func(p *pass) {
 		if p.Stored == nil || slices.EqualFunc(p.Stored.Entries, p.Object.Entries, sameEntry) {

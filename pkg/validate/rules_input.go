@@ -20,7 +20,7 @@ var (
 		Name: "not-checked", Severity: finding.Warning, Kinds: allKinds,
 		Summary:   "The webhook admitted a write without checking all of it.",
 		Karpenter: "Karpenter gets the object as it was written. The webhook was starting, ran out of time, could not read the cluster, or met a bug of its own. The audit checks the object later.",
-		Example:   commandExample("apply --before-ready", "apply", exampleClass("al2023@latest"), examplePool()),
+		Example:   commandExample("apply --before-ready", "apply", exampleClass(), examplePool()),
 	}
 	stripped = Rule{
 		Name: "stripped", Severity: finding.Warning, Kinds: allKinds,

@@ -33,10 +33,10 @@ func (p *pass) reportViolations(consequence string, codes ...release.Code) {
 			problem += " in " + p.SchemaName
 		}
 		f := fault{severity: p.schemaSeverity(), field: v.Field, subject: p.subjectOf(v.Field), stopsLaunch: true, message: fmt.Sprintf("%s, %s.", problem, consequence), remedy: remedy}
-		switch {
-		case v.Code == release.UnknownField || v.Code == release.DuplicateField:
+		switch v.Code {
+		case release.UnknownField, release.DuplicateField:
 			f.subject = "field " + v.Field
-		case v.Code == release.MissingField:
+		case release.MissingField:
 			f.follows = p.misspellingsOf(v)
 		}
 		p.report(f)

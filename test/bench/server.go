@@ -95,7 +95,8 @@ func cpuPerReview(server *testenv.Server, path string, body []byte) float64 {
 	defer client.CloseIdleConnections()
 	before := cpuTime(server.PID)
 	for range requestsPerRound {
-		response := must(client.Post("https://"+server.Address+path+"?timeout=5s", "application/json", bytes.NewReader(body)))
+		response, err := client.Post("https://"+server.Address+path+"?timeout=5s", "application/json", bytes.NewReader(body))
+		must(0, err)
 		answer := must(io.ReadAll(response.Body))
 		response.Body.Close()
 		if response.ProtoMajor != 1 || !bytes.Contains(answer, []byte(`"allowed":true`)) || bytes.Contains(answer, []byte("not-checked")) || bytes.Contains(answer, []byte("patch")) {

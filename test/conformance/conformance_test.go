@@ -82,7 +82,7 @@ func TestTableAgreesWithRealCRDs(t *testing.T) {
 	}
 }
 
-func compare(t *testing.T, r release.Release, object []byte, real crdcheck.Verdict) string {
+func compare(t *testing.T, r release.Release, object []byte, actual crdcheck.Verdict) string {
 	served, refused, pruned := true, false, []string(nil)
 	violations := r.Schema.Validate(object)
 	for _, v := range violations {
@@ -90,7 +90,7 @@ func compare(t *testing.T, r release.Release, object []byte, real crdcheck.Verdi
 		case v.Code == release.NotServed:
 			served = false
 		case model.FieldWithin(v.Field, "metadata"): // the API server checks that apart from the CRD
-		case v.Code == release.WrongType && strings.HasSuffix(v.Field, ".timeAdded") && len(real.Refused) == 0:
+		case v.Code == release.WrongType && strings.HasSuffix(v.Field, ".timeAdded") && len(actual.Refused) == 0:
 			// On purpose: the API server lets a list pass for a timestamp, which Karpenter then cannot decode.
 		case v.Code == release.UnknownField:
 			pruned = append(pruned, v.Field)
@@ -102,8 +102,8 @@ func compare(t *testing.T, r release.Release, object []byte, real crdcheck.Verdi
 	slices.Sort(pruned)
 	// What lies under a value of the wrong type is refused with it, whether or not it is pruned first.
 	mistyped := slices.ContainsFunc(violations, func(v release.Violation) bool { return v.Code == release.WrongType })
-	if served != real.Served || !isClass && refused != (len(real.Refused) > 0) || !mistyped && !slices.Equal(pruned, slices.Sorted(slices.Values(real.Pruned))) {
-		t.Fatalf("%s on %s:\nthe table: %+v\nthe CRD: %+v", r.ID, object, violations, real)
+	if served != actual.Served || !isClass && refused != (len(actual.Refused) > 0) || !mistyped && !slices.Equal(pruned, slices.Sorted(slices.Values(actual.Pruned))) {
+		t.Fatalf("%s on %s:\nthe table: %+v\nthe CRD: %+v", r.ID, object, violations, actual)
 	}
 	switch {
 	case !served:

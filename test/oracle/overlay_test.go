@@ -26,6 +26,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/fixture"
 	"github.com/plumbline-k8s/plumbline/internal/reach"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
+	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 	"github.com/plumbline-k8s/plumbline/pkg/validate"
@@ -82,6 +83,12 @@ func soundOverlay(t *testing.T, r *rapid.T, name string, fields ...string) strin
 	return written
 }
 
+// offered reports whether the overlay selects any of the universe's offerings, of which a catalog knows nothing.
+func offered(overlay *model.Object) bool {
+	return overlay.Requirements.Set(provider.CapacityType).Overlaps(requirement.OneOf("spot", "on-demand")) &&
+		overlay.Requirements.Set(provider.Zone).Overlaps(requirement.OneOf("zone-a", "zone-b"))
+}
+
 func TestWhichOverlaysApply(t *testing.T) {
 	matcher := reach.Matcher{Catalog: smallCatalog}
 	rapid.Check(t, func(r *rapid.T) {
@@ -90,9 +97,8 @@ func TestWhichOverlaysApply(t *testing.T) {
 		overlay := soundOverlay(t, r, "deal", "capacity: {example.com/slot: 1}")
 		store, _ := reconcileOverlays(t, []string{pool}, []string{overlay})
 		ours := fixture.Decode(t, overlay)
-		offered := ours.Requirements.Set(provider.CapacityType).Overlaps(requirement.OneOf("spot", "on-demand")) && ours.Requirements.Set(provider.Zone).Overlaps(requirement.OneOf("zone-a", "zone-b"))
 		for _, it := range must(store.ApplyAll("p0", instanceTypes())) {
-			got := offered && matcher.Applies(ours, fixture.Decode(t, pool)) && smallCatalog.Matching(ours.Requirements).Includes(provider.InstanceType, it.Name)
+			got := offered(ours) && matcher.Applies(ours, fixture.Decode(t, pool)) && smallCatalog.Matching(ours.Requirements).Includes(provider.InstanceType, it.Name)
 			if got != it.IsCapacityOverlayApplied() {
 				r.Fatalf("%s on %s in %s: we say %t", overlay, it.Name, pool, got)
 			}
@@ -125,8 +131,9 @@ func TestWhichOverlaysLoseATie(t *testing.T) {
 		}
 		for _, f := range said {
 			// On purpose: a tie with an overlay that is itself dropped is refused too, since it strikes once that one is repaired.
-			// And we cannot know which zones exist, so an overlay that excludes them all is taken to match others.
-			latent := slices.Contains(dropped, f.Related[0].Name) || strings.Contains(f.Message, provider.Zone) && !strings.Contains(f.Message, provider.Zone+" In")
+			// And we cannot know which zones and reservations exist, so we take an overlay to select some.
+			kind := model.GroupKind{Group: model.Group, Kind: model.NodeOverlay}
+			latent := slices.Contains(dropped, f.Related[0].Name) || !offered(world.Get(kind, f.Name)) || !offered(world.Get(kind, f.Related[0].Name))
 			if f.Severity == finding.Error && !slices.Contains(dropped, f.Name) && !latent {
 				r.Fatalf("Karpenter keeps %s of %v in %v, and we say %v", f.Name, overlays, pools, f)
 			}
