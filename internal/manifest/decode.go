@@ -21,7 +21,7 @@ func (r *reader) decode(document []byte, firstLine int) bool {
 	if problem := src.pastLimits(); problem != "" {
 		return r.yield(nil, src.errorAt(r.file, 1, problem, "Real manifests are far below this limit; simplify the file or leave it out."))
 	}
-	if jsonStart.Match(document) && !json.Valid(document) || bytes.HasPrefix(document, []byte("{")) && bytes.Contains(document, []byte(`\/`)) {
+	if jsonStart.Match(document) {
 		if handled, more := r.decodeJSONStream(src); handled {
 			return more
 		}
@@ -36,17 +36,21 @@ func (r *reader) decode(document []byte, firstLine int) bool {
 	return r.emit(&Document{File: r.file, Line: firstLine, JSON: data, source: src})
 }
 
-// decodeJSONStream reads what is JSON and not YAML: several objects in a row, as jq prints them, or the escape \/.
+// inertEscapes keeps every position, and spares the YAML parser that finds them the escapes that only JSON has.
+var inertEscapes = strings.NewReplacer(`\\`, `\\`, `\/`, `_/`, `\u`, `_u`)
+
+// decodeJSONStream reads one JSON object, or several in a row as jq prints them. Anything else is left for YAML.
 func (r *reader) decodeJSONStream(src *source) (handled, more bool) {
 	var docs []*Document
 	decoder := json.NewDecoder(bytes.NewReader(src.text))
-	for decoder.More() {
+	for line, from := src.firstLine, 0; len(bytes.TrimSpace(src.text[from:])) > 0; from = int(decoder.InputOffset()) {
 		var data json.RawMessage
 		if decoder.Decode(&data) != nil {
 			return false, true
 		}
-		line := src.firstLine + bytes.Count(src.text[:int(decoder.InputOffset())-len(data)], []byte("\n"))
-		docs = append(docs, &Document{File: r.file, Line: line, JSON: data, source: &source{text: data, parsable: data, firstLine: line}})
+		own := src.text[from:decoder.InputOffset()]
+		docs = append(docs, &Document{File: r.file, Line: line, JSON: data, source: &source{text: own, parsable: []byte(inertEscapes.Replace(string(own))), firstLine: line, mayRepeatKeys: true}})
+		line += bytes.Count(own, []byte("\n"))
 	}
 	for _, doc := range docs {
 		if !r.emit(doc) {
@@ -86,11 +90,11 @@ func (r *reader) emit(doc *Document) bool {
 		}
 		return true
 	}
-	if header.Kind == "" && header.APIVersion == "" && doc.Kind != "" && bytes.HasPrefix(doc.JSON, []byte(`{"`)) {
+	if header.Kind == "" && header.APIVersion == "" && doc.Kind != "" && jsonStart.Match(doc.JSON) {
 		// The items of a typed list may leave their kind to it.
 		apiVersion, _ := json.Marshal(doc.APIVersion)
 		kind, _ := json.Marshal(doc.Kind)
-		doc.JSON = fmt.Appendf(nil, `{"apiVersion":%s,"kind":%s,%s`, apiVersion, kind, doc.JSON[1:])
+		doc.JSON = fmt.Appendf(nil, `{"apiVersion":%s,"kind":%s,%s`, apiVersion, kind, bytes.TrimSpace(doc.JSON)[1:])
 	}
 	doc.APIVersion, doc.Kind = cmp.Or(header.APIVersion, doc.APIVersion), cmp.Or(header.Kind, doc.Kind)
 	if doc.Kind == "" && doc.APIVersion == "" {

@@ -44,6 +44,7 @@ func TestForms(t *testing.T) {
 		"duplicate":        {pool + "  weight: 6\n", "NodePool@5:3spec.weight"},
 		"JSON stream":      {asJSON + "\n" + asJSON, "NodePool@1:59|NodePool@2:59"},
 		"JSON with tabs":   {"{\n\t\"kind\": \"A\",\n\t\"spec\": {\"weight\": 1}\n}", "A@3:11"},
+		"JSON escapes":     {`{"kind": "A", "note": "\ud83d\ude00 \/",` + "\n" + `"spec": {"weight": 1, "weight": 2}}`, "A@2:23spec.weight"},
 		"placeholder":      {pool + "  zones: [${ZONE}]\n", "NodePool@4:3"},
 		"broken, then not": {"a: [\n---\n" + pool, "1: this is not valid YAML|NodePool@6:3"},
 		"tab":              {pool + "\tlimits: {}\n", "5: this is not valid YAML: found a tab"},

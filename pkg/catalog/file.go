@@ -1,12 +1,13 @@
 package catalog
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 
-	fastjson "github.com/goccy/go-json"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -15,9 +16,8 @@ const fileVersion = 1
 // Parse reads a user's catalog from UTF-8 text: the JSON output of `aws ec2 describe-instance-types`, or the YAML or JSON
 // format that docs/configuration.md describes.
 func Parse(data []byte) (*Catalog, error) {
-	var described struct{ InstanceTypes []describedType }
-	if fastjson.Unmarshal(data, &described) == nil && len(described.InstanceTypes) > 0 && described.InstanceTypes[0].InstanceType != "" {
-		return fromDescribed(described.InstanceTypes)
+	if bytes.Contains(data, []byte(`"InstanceTypes"`)) {
+		return fromDescribed(data)
 	}
 	var file struct {
 		Version        int    `yaml:"version"`
@@ -28,7 +28,7 @@ func Parse(data []byte) (*Catalog, error) {
 			Absent []string          `yaml:"absent"`
 		} `yaml:"types"`
 	}
-	decoder := yaml.NewDecoder(strings.NewReader(string(data)))
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&file); err != nil {
 		return nil, fmt.Errorf("it is neither a Plumbline catalog nor the output of `aws ec2 describe-instance-types --output json`: %w", err)
@@ -78,9 +78,16 @@ type describedType struct {
 	InferenceAcceleratorInfo struct{ Accelerators []describedDevice }
 }
 
-func fromDescribed(types []describedType) (*Catalog, error) {
+func fromDescribed(data []byte) (*Catalog, error) {
+	var described struct{ InstanceTypes []describedType }
+	if err := json.Unmarshal(data, &described); err != nil {
+		return nil, fmt.Errorf("it is not JSON as describe-instance-types writes it: %w", err)
+	}
+	if len(described.InstanceTypes) == 0 {
+		return nil, errors.New("it lists no types")
+	}
 	b, seen := newBuilder(ec2Group), map[string]bool{}
-	for _, d := range types {
+	for _, d := range described.InstanceTypes {
 		if d.VCpuInfo.DefaultVCpus == 0 || len(d.ProcessorInfo.SupportedArchitectures) == 0 {
 			return nil, fmt.Errorf("%q lacks VCpuInfo or ProcessorInfo: run describe-instance-types without --query", d.InstanceType)
 		}
