@@ -41,6 +41,7 @@ fuzz: ## each fuzzer for FUZZTIME
 bench: build ## the figures in docs/performance.md; Linux only
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./test/bench/...
 	PLUMBLINE_BIN=$(CURDIR)/bin bin/bench $(BENCHFLAGS)
+	go test -run '^$$' -bench HugeObjects ./internal/admission
 
 lint:
 	"$$(hack/tool golangci-lint)" run ./...

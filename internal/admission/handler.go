@@ -33,9 +33,9 @@ const (
 	defaultTimeout = 10 * time.Second
 	// ioTimeout bounds reading a review and writing its answer, so that a slow client cannot hold a connection.
 	ioTimeout = 30 * time.Second
-	// smallReview is the size up to which the rules take milliseconds, so that only the waits need a limit, and have one.
+	// Up to this size and this many schedules the rules take milliseconds, so that only the waits need a limit, and have one.
 	// Handing every review to another goroutine would cost more than the rules do.
-	smallReview = 32 << 10
+	smallReview, fewSchedules = 32 << 10, 3
 )
 
 // Cluster is the view that reviews are judged against. watch.Store is the real one.
@@ -56,13 +56,17 @@ type Handlers struct {
 	cluster Cluster
 	metrics *metrics.Metrics
 	log     logr.Logger
-	// overlayTurn lets one overlay be judged at a time, so that two that arrive together see each other.
-	overlayTurn chan struct{}
+	// overlayTurns let one overlay of a weight be judged at a time, so that two that arrive together see each other.
+	overlayTurns [61]chan struct{}
 }
 
 // New returns the Handlers.
 func New(settings *config.Config, cluster Cluster, instruments *metrics.Metrics, log logr.Logger) *Handlers {
-	return &Handlers{config: settings, cluster: cluster, metrics: instruments, log: log, overlayTurn: make(chan struct{}, 1)}
+	h := &Handlers{config: settings, cluster: cluster, metrics: instruments, log: log}
+	for i := range h.overlayTurns {
+		h.overlayTurns[i] = make(chan struct{}, 1)
+	}
+	return h
 }
 
 // Routes maps paths to handlers.
@@ -148,7 +152,7 @@ func (h *Handlers) guard(hook hook) admission.HandlerFunc {
 }
 
 func (h *Handlers) judgeInTime(ctx context.Context, hook hook, request *admission.Request) outcome {
-	if len(request.Object.Raw)+len(request.OldObject.Raw) <= smallReview {
+	if len(request.Object.Raw)+len(request.OldObject.Raw) <= smallReview && bytes.Count(request.Object.Raw, []byte(`"schedule":`)) <= fewSchedules {
 		return h.judge(ctx, hook, request)
 	}
 	done := make(chan outcome, 1)
@@ -157,7 +161,7 @@ func (h *Handlers) judgeInTime(ctx context.Context, hook hook, request *admissio
 	case out := <-done:
 		return out
 	case <-time.After(timeLeft(ctx)):
-		return h.unchecked(request, "timeout", "Plumbline ran out of time")
+		return h.unchecked(located(request), "timeout", "Plumbline ran out of time")
 	}
 }
 
@@ -166,17 +170,17 @@ func (h *Handlers) judge(ctx context.Context, hook hook, request *admission.Requ
 		if cause := recover(); cause != nil {
 			h.metrics.Panics.Inc()
 			h.log.Error(fmt.Errorf("%v", cause), "recovered from a panic", "kind", request.Kind.Kind, "name", request.Name, "stack", string(debug.Stack()))
-			out = h.unchecked(request, "panic", "Plumbline met a bug of its own")
+			out = h.unchecked(located(request), "panic", "Plumbline met a bug of its own")
 		}
 	}()
 	w, err := readWrite(request)
 	switch {
 	case err != nil:
-		return h.unchecked(request, "undecodable", "Plumbline could not decode it")
+		return h.unchecked(located(request), "undecodable", "Plumbline could not decode it")
 	case w.object.Deleting || w.specUnchanged && w.sameAnnotations():
 		return outcome{}
 	case !h.cluster.Ready():
-		return h.unchecked(request, "not-ready", "Plumbline has not read the cluster yet")
+		return h.unchecked(located(request), "not-ready", "Plumbline has not read the cluster yet")
 	}
 	return hook.judge(ctx, w)
 }
@@ -212,12 +216,16 @@ func (w write) sameAnnotations() bool {
 	return same(model.IgnoreAnnotation) && same(model.StripAnnotation)
 }
 
-func (h *Handlers) unchecked(request *admission.Request, reason, why string) outcome {
+func located(request *admission.Request) finding.Location {
+	return finding.Location{Kind: request.Kind.Kind, Name: request.Name}
+}
+
+func (h *Handlers) unchecked(at finding.Location, reason, why string) outcome {
 	out := outcome{unchecked: reason}
 	if h.config.Policy.Rules["not-checked"] != validate.Off {
 		out.findings = []finding.Finding{{
-			Rule: "not-checked", Severity: finding.Warning, Location: finding.Location{Kind: request.Kind.Kind, Name: request.Name},
-			Message: "this write was admitted without a check, since " + why + ".", Remedy: "Run plumbline check --cluster, and see the webhook's log.",
+			Rule: "not-checked", Severity: finding.Warning, Location: at,
+			Message: "this write was admitted without a full check, since " + why + ".", Remedy: "Run plumbline check --cluster, and see the webhook's log.",
 		}}
 	}
 	return out

@@ -20,7 +20,7 @@ func (h *Handlers) mutate(ctx context.Context, w write) outcome {
 	o, policy := w.object, h.config.Policy
 	view := h.cluster.Snapshot()
 	plan := h.plan(w, view)
-	if plan.Findings == nil && view.Schema.Kind(model.Group, o.Kind) != nil {
+	if plan.Findings == nil && plan.Patch == nil && view.Schema.Kind(model.Group, o.Kind) != nil {
 		return outcome{}
 	}
 	var out outcome

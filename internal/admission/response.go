@@ -32,6 +32,8 @@ const (
 	mutateWarningBytes   = 1300
 	longestWarningRunes  = 900
 	longestCauseRunes    = 2000
+	// mostCauses is more than one for each requirement and label that a pool may have.
+	mostCauses = 250
 )
 
 func respond(request *admission.Request, out outcome, warningBytes int) (response admission.Response, verdict string) {
@@ -77,9 +79,14 @@ func shortened(s string, limit int) string {
 func refusal(request *admission.Request, errors []finding.Finding) *metav1.Status {
 	details := &metav1.StatusDetails{Group: model.Group, Kind: request.Kind.Kind, Name: text.Line(cmp.Or(request.Name, errors[0].Name))}
 	var lines []string
-	for _, f := range errors {
+	for i, f := range errors {
 		cause := metav1.StatusCause{Type: metav1.CauseTypeFieldValueInvalid, Field: text.Line(text.Cut(f.Field, 400)), Message: shortened(f.Text(), longestCauseRunes)}
-		details.Causes, lines = append(details.Causes, cause), append(lines, cause.Field+": "+cause.Message)
+		if i == mostCauses {
+			cause.Field, cause.Message = "spec", text.Count(len(errors)-i, "more fault")+" left out; plumbline check lists all."
+		}
+		if details.Causes, lines = append(details.Causes, cause), append(lines, cause.Field+": "+cause.Message); i == mostCauses {
+			break
+		}
 	}
 	separator := " "
 	if len(lines) > 1 {

@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -24,11 +25,14 @@ func (h *Handlers) validate(ctx context.Context, w write) outcome {
 		result := h.review(in, h.cluster.Snapshot(), w.user)
 		return outcome{findings: result.Findings, skipped: result.Skipped, unheard: true}
 	}
+	var crowded outcome
 	if o.Overlay != nil && !w.dryRun {
+		turn := h.overlayTurns[uint64(o.Weight)%uint64(len(h.overlayTurns))]
 		select {
-		case h.overlayTurn <- struct{}{}:
-			defer func() { <-h.overlayTurn }()
-		case <-time.After(timeLeft(ctx) / 3):
+		case turn <- struct{}{}:
+			defer func() { <-turn }()
+		case <-time.After(timeLeft(ctx) * 2 / 3):
+			crowded = h.unchecked(o.At(""), "timeout", "too many overlays of its weight arrived at once to compare them all")
 		}
 	}
 	if validate.MayDrift(w.stored, o) {
@@ -40,6 +44,7 @@ func (h *Handlers) validate(ctx context.Context, w write) outcome {
 	}
 	if o.Kind != model.NodeClaim && !w.dryRun && finding.Count(out.findings, finding.Error) == 0 {
 		h.cluster.Expect(o)
+		out.findings, out.unchecked = append(crowded.findings, out.findings...), cmp.Or(out.unchecked, crowded.unchecked)
 	}
 	return out
 }

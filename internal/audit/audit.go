@@ -67,7 +67,7 @@ func (a *Auditor) audit(ctx context.Context) (done bool) {
 		}
 	}()
 	view := a.Store.Snapshot()
-	findings := a.Engine.CheckWorld(view.World, view.Release).Findings
+	findings := a.Engine.CheckWorld(view.World, view.Release, view.Schema).Findings
 	a.Metrics.OpenFindings.Reset()
 	for _, f := range findings {
 		a.Metrics.OpenFindings.WithLabelValues(f.Kind, f.Rule, string(f.Severity)).Inc()

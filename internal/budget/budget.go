@@ -138,7 +138,7 @@ func (l List) Allowed(reason string, at time.Time, nodes int) int {
 
 // AlwaysActive reports whether, at every moment, one of the budgets is active. Past a fixed amount of work it says no.
 func (l List) AlwaysActive() bool {
-	const week, maxSteps = 7 * 24 * time.Hour, 12_000
+	const week, maxSteps = 7 * 24 * time.Hour, 4000
 	end := reference.Add(week)
 	for _, b := range l {
 		if b.schedule == nil {
@@ -153,7 +153,14 @@ func (l List) AlwaysActive() bool {
 		reached := at
 		for _, b := range l {
 			steps++
-			if start := b.schedule.Next(at.Add(-b.Length)); !start.After(at) && start.Add(b.Length).After(reached) {
+			start := b.schedule.Next(at.Add(-b.Length))
+			if start.After(at) {
+				continue
+			}
+			if everyMinute := uint64(1<<60 - 1); b.schedule.Minute&everyMinute == everyMinute {
+				start = start.Truncate(time.Hour).Add(59 * time.Minute)
+			}
+			if start.Add(b.Length).After(reached) {
 				reached = start.Add(b.Length)
 			}
 		}

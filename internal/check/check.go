@@ -46,7 +46,7 @@ func (c *Checker) Files(ctx context.Context) (*report.Report, error) {
 // Cluster checks the cluster's pools and overlays, as the webhook's audit does.
 func (c *Checker) Cluster() *report.Report {
 	world := c.World(nil)
-	result := c.Engine.CheckWorld(world, controller.Running(c.Release, c.Controller, c.Installed.Schema))
+	result := c.Engine.CheckWorld(world, controller.Running(c.Release, c.Controller, c.Installed.Schema), c.Installed.Schema)
 	c.Report.Findings, c.Report.Skipped = result.Findings, result.Skipped
 	for _, o := range slices.Concat(world.Pools(), world.Overlays()) {
 		c.Report.Checked = append(c.Report.Checked, o.At(""))
@@ -144,6 +144,9 @@ func (c *Checker) Input(o *model.Object, world *model.World) (validate.Input, er
 		return in, nil
 	}
 	in.Violations = validator(o.JSON)
+	if missing := func(v release.Violation) bool { return v.Code == release.MissingField }; slices.ContainsFunc(in.Violations, missing) && isKustomizePatch(doc.File) {
+		in.Violations = slices.DeleteFunc(in.Violations, missing)
+	}
 	for _, field := range doc.DuplicateFields() {
 		in.Violations = append(in.Violations, release.Violation{Code: release.DuplicateField, Field: field, Problem: "this field is set twice", Fix: "Merge the two into one."})
 	}

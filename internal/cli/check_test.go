@@ -88,6 +88,10 @@ func TestFilesAreAPartialWorld(t *testing.T) {
 			"test/pool.yaml": Pool("web", "@arch In amd64"), "test/a.yaml": price("a", "weight: 2"), "test/c.yaml": price("c", "weight: 1"),
 			"base/d.yaml": price("d", "weight: 9", "@pool In web", "@arch In amd64"),
 		}, ""},
+		"a Kustomize patch": {map[string]string{
+			"base/pool.yaml": Pool("web"), "prod/kustomization.yaml": "patches: [{path: patches/limits.yaml}]",
+			"prod/patches/limits.yaml": "{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: web}, spec: {limits: {cpu: -1}}}",
+		}, "error limit prod/patches/limits.yaml"},
 		"a tie within one": {map[string]string{"prod/all.yaml": Stream(Pool("web"), price("a"), price("b")), "test/all.yaml": Stream(Pool("web"), price("a"))}, "error overlay-tie prod/all.yaml"},
 	} {
 		t.Run(name, func(t *testing.T) {

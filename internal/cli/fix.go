@@ -45,7 +45,7 @@ func (a *app) fixCommand() *cobra.Command {
 }
 
 func (a *app) fix(settings *config.Config, paths []string, write bool) error {
-	rewrites, r, err := fix.Plan(paths, settings.Target, settings.Strip)
+	rewrites, r, err := fix.Plan(paths, settings)
 	if err != nil {
 		return err
 	}

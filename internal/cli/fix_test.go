@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/plumbline-k8s/plumbline/internal/fixture"
 	"github.com/plumbline-k8s/plumbline/internal/golden"
 )
 
@@ -40,8 +41,10 @@ func TestFixKeepsEverythingElse(t *testing.T) {
 }
 
 func TestFixLeavesWhatItCannotDo(t *testing.T) {
-	const head = "apiVersion: karpenter.sh/v1\nkind: NodeClaim\nspec:\n  nodeClassRef: {group: karpenter.k8s.aws}\n  requirements:\n"
+	const head = "apiVersion: karpenter.sh/v1\nkind: NodeClaim\nmetadata: {name: c}\nspec:\n  " + fixture.ClassRef + "\n  requirements:\n"
 	for want, source := range map[string]string{
+		"Quote it":             head + "  - {key: a, operator: Gte, values: [2]}\n",
+		"Balanced":             fixture.Pool("web", "disruption: {consolidateAfter: 1m, consolidationPolicy: Balanced}"),
 		"plumbline/strip: all": head + "  - {key: karpenter.k8s.aws/instance-tenancy, operator: In, values: [dedicated]}\n",
 		"by hand":              head + "  - {key: a, operator: Gte, values: &shared ['2']}\n  - {key: b, operator: In, values: *shared}\n",
 		"would lose bytes":     head + "  - {key: a, operator: Gte, values: ['2']} # caf\xe9\n",

@@ -30,7 +30,7 @@ type Explainer struct {
 }
 
 func (e *Explainer) matcher() reach.Matcher {
-	return reach.Matcher{Catalog: e.Options.Catalog, ReadsRequirements: e.Options.OverlaysReadPoolRequirements}
+	return reach.Matcher{World: e.World, Catalog: e.Options.Catalog, ReadsRequirements: e.Options.OverlaysReadPoolRequirements}
 }
 
 // page lines up the cells of neighbouring rows.

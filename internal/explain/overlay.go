@@ -75,10 +75,14 @@ func (e *Explainer) meeting(overlay, other *model.Object) *reach.Meeting {
 		return nil
 	}
 	meeting := e.matcher().Meet(overlay, other, e.World.ProviderOf(overlay))
-	if meeting == nil || !slices.ContainsFunc(e.World.Pools(), func(pool *model.Object) bool { return e.matcher().In(meeting, pool) }) {
+	if meeting == nil || len(e.poolsOf(meeting)) == 0 {
 		return nil
 	}
 	return meeting
+}
+
+func (e *Explainer) poolsOf(meeting *reach.Meeting) []*model.Object {
+	return slices.DeleteFunc(slices.Clone(e.World.Pools()), func(pool *model.Object) bool { return !e.matcher().In(meeting, pool) })
 }
 
 func (e *Explainer) winner(overlay, other *model.Object) string {
@@ -104,9 +108,10 @@ func (e *Explainer) whyDropped(overlay *model.Object) string {
 	if refusals := runtimecheck.Refusals(overlay, id, newest); refusals != nil {
 		reason = "dropped, since " + refusals[0].Problem
 	}
+	isLive := func(other *model.Object) bool { return e.whyDropped(other) == "" }
 	for _, rival := range e.World.OverlaysWeighing(overlay.Weight) {
 		if reason == "" && rival.Name > overlay.Name {
-			if meeting := e.meeting(overlay, rival); meeting != nil && meeting.Certain && e.whyDropped(rival) == "" {
+			if meeting := e.meeting(overlay, rival); meeting != nil && meeting.Certain && isLive(rival) && !e.matcher().Hidden(meeting, e.poolsOf(meeting), isLive) {
 				reason = "dropped entirely, for a tie with " + rival.Name
 			}
 		}

@@ -44,6 +44,9 @@ func (e *Explainer) Pool(w io.Writer, pool *model.Object) error {
 
 func describe(c *requirement.Constraint) string {
 	described := c.Set.String()
+	if c.Set.IsEmpty() {
+		described += ", which Karpenter reads as DoesNotExist"
+	}
 	if c.MinValues > 0 {
 		described += fmt.Sprintf(", at least %d values", c.MinValues)
 	}
@@ -62,14 +65,14 @@ func funnel(p page, known *catalog.Catalog, pool *model.Object) catalog.Types {
 		p.row(text.Cut(name, 70), strings.TrimRight(fmt.Sprintf("%5d %s%s", left.Len(), bar, remark), " "))
 	}
 	step("the catalog", "")
-	for _, entry := range pool.Entries {
+	for i, entry := range pool.Entries {
 		key, remark := pool.Provider.Canonical(entry.Key), ""
 		if label, _ := pool.Provider.Label(key); known.Values(key) == nil && label.Source != provider.Hardware {
 			continue
 		} else if known.Values(key) == nil {
 			remark = " (not in the catalog)"
 		}
-		left = left.Intersect(known.Select(key, entry.Set()))
+		left = known.Matching(requirement.Merge(pool.Entries[:i+1], pool.Provider.Canonical))
 		step(provider.Name(key)+" "+entry.Condition(), remark)
 	}
 	return left

@@ -25,6 +25,10 @@ type stretch struct {
 
 func (e *Explainer) budgets(p page, pool *model.Object) {
 	budgets := budget.Of(pool.Pool)
+	if slices.ContainsFunc(budgets, func(b *budget.Budget) bool { return pool.IsPlaceholder(b.Nodes + b.Schedule + b.Duration) }) {
+		p.heading("The budgets are not shown, since they hold a placeholder.")
+		return
+	}
 	if budgets.Broken() {
 		p.heading("A budget cannot be read, so Karpenter allows no disruption at any time.")
 		return

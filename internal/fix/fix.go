@@ -21,6 +21,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/plumbline-k8s/plumbline/internal/check"
+	"github.com/plumbline-k8s/plumbline/internal/config"
 	"github.com/plumbline-k8s/plumbline/internal/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/report"
 	"github.com/plumbline-k8s/plumbline/internal/text"
@@ -28,7 +29,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/mutate"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
-	"github.com/plumbline-k8s/plumbline/pkg/release"
+	"github.com/plumbline-k8s/plumbline/pkg/validate"
 )
 
 // Rewrite is the new content of one file.
@@ -48,12 +49,12 @@ func (r Rewrite) Write() error {
 }
 
 // Plan works out the rewrites for a target. The report says what changes, and as errors what is left for the user.
-func Plan(paths []string, target release.ID, mode mutate.Mode) ([]Rewrite, *report.Report, error) {
+func Plan(paths []string, settings *config.Config) ([]Rewrite, *report.Report, error) {
 	in, err := check.ReadFiles(manifest.Read(paths, nil))
 	if err != nil {
 		return nil, nil, err
 	}
-	p := planner{Inventory: in, world: in.World(in.Objects), target: target, mode: mode}
+	p := planner{Inventory: in, world: in.World(in.Objects), Config: settings}
 	in.Report.Findings = in.Unreadable
 	if len(in.Objects) == 0 && len(in.Unreadable) == 0 {
 		in.Report.Findings = append(in.Report.Findings, report.NoObjects())
@@ -77,24 +78,30 @@ func Plan(paths []string, target release.ID, mode mutate.Mode) ([]Rewrite, *repo
 
 type planner struct {
 	*check.Inventory
-	world  *model.World
-	target release.ID
-	mode   mutate.Mode
+	*config.Config
+	world *model.World
 }
 
 // strip returns what stripping says of the object, and the object as it will be.
 func (p *planner) strip(o *model.Object) (result mutate.Result, stripped []byte, err error) {
-	target, err := p.target.For(p.world.ProviderOf(o))
+	target, err := p.Target.For(p.world.ProviderOf(o))
 	if err != nil || o.Class != nil {
 		return result, o.JSON, err
 	}
-	in := mutate.Input{Object: o, Target: &target, Mode: p.mode, ByKarpenter: o.PoolOwned}
+	in := mutate.Input{Object: o, Target: &target, Mode: p.Strip, ByKarpenter: o.PoolOwned}
 	if pool := p.world.Pool(o.Labels[provider.NodePool]); pool != nil && o.Kind == model.NodeClaim {
 		if _, stripped, err = p.strip(pool); err == nil {
 			in.Pool, err = model.DecodeManifest(stripped)
 		}
 	}
-	if result = mutate.Plan(in); err != nil || result.Patch == nil {
+	result = mutate.Plan(in)
+	// Stripping cannot help with the rest of what the target refuses or prunes, but the user must hear of it.
+	for _, f := range p.Engine.Check(validate.Input{Object: o, Target: &target}).Findings {
+		if strings.HasPrefix(f.Rule, "target-") {
+			result.Findings = append(result.Findings, f)
+		}
+	}
+	if err != nil || result.Patch == nil {
 		return result, o.JSON, err
 	}
 	// Git keeps the record that the annotation keeps in a cluster.

@@ -16,6 +16,7 @@ var outsideCluster = []struct {
 	step  string
 }{
 	{1, "If you use RAID0 on Bottlerocket, run Bottlerocket 1.22 or later."},
+	{1, "If you select instance-accelerator-name inferentia, add inferentia2 and trainium, which it used to cover."},
 	{6, "Select your open capacity reservations in the EC2NodeClass, or they go unused."},
 	{7, "Grant the controller iam:ListInstanceProfiles."},
 	{10, "If you use interruptible reservations, add their EventBridge rule."},

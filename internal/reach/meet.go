@@ -64,6 +64,12 @@ func (g *Meeting) weigh(id provider.ID) bool {
 	if g.catalog != nil && g.types.Len() == 0 && !NamesUnknown(g.catalog, id, g.shared) {
 		return false
 	}
+	if !g.shared.Set(provider.OS).Has("linux") && id != provider.Core {
+		// Windows runs on amd64 only.
+		if !g.shared.Set(provider.Arch).Has("amd64") || g.catalog != nil && g.types.Len() > 0 && g.types.Intersect(g.catalog.Select(provider.Arch, requirement.OneOf("amd64"))).Len() == 0 {
+			return false
+		}
+	}
 	stated := g.types
 	// What the catalog does not state overlaps for certain only if one overlay lies within the other, or both name a value.
 	var open []*requirement.Constraint
@@ -106,7 +112,27 @@ func (m Matcher) In(g *Meeting, pool *model.Object) bool {
 	if !m.Applies(g.a, pool) || !m.Applies(g.b, pool) {
 		return false
 	}
+	// Without the class, a pool is taken to run linux unless it says otherwise.
+	if wanted, allowed := g.shared.Set(provider.OS), pool.Requirements.Set(provider.OS); m.system(pool) == "" && wanted.Has("linux") != allowed.Has("linux") && !(wanted.Has("linux") && wanted.Has("windows")) {
+		return false
+	}
 	return g.catalog == nil || g.types.Len() == 0 || g.typesIn(pool).Len() > 0
+}
+
+// Pools returns the only pools in which the overlays could meet, if they name any.
+func (g *Meeting) Pools() (names []string, listed bool) {
+	return g.shared.Set(provider.NodePool).Values()
+}
+
+// Hidden reports whether Karpenter misses a tie in all of the pools. It compares an overlay's resources only with those of
+// the one just before it, so a live overlay between the two in name order can hide it.
+func (m Matcher) Hidden(g *Meeting, pools []*model.Object, isLive func(*model.Object) bool) bool {
+	first, second := min(g.a.Name, g.b.Name), max(g.a.Name, g.b.Name)
+	return !g.Price && slices.ContainsFunc(m.World.OverlaysWeighing(g.a.Weight), func(between *model.Object) bool {
+		return first < between.Name && between.Name < second && len(between.Overlay.Capacity) > 0 && isLive(between) &&
+			!slices.ContainsFunc(g.Resources, func(name string) bool { return between.Overlay.Capacity[name] != "" }) &&
+			!slices.ContainsFunc(pools, func(pool *model.Object) bool { return !m.covers(between, g, pool) })
+	})
 }
 
 // typesIn narrows the types by the pool's template labels, which Karpenter does only on keys that an overlay selects.
@@ -120,8 +146,8 @@ func (g *Meeting) typesIn(pool *model.Object) catalog.Types {
 	return types
 }
 
-// Covers reports whether a third overlay applies to every instance type on which the two meet within the pool.
-func (m Matcher) Covers(third *model.Object, g *Meeting, pool *model.Object) bool {
+// covers reports whether a third overlay applies to every instance type on which the two meet within the pool.
+func (m Matcher) covers(third *model.Object, g *Meeting, pool *model.Object) bool {
 	if !m.Applies(third, pool) {
 		return false
 	}

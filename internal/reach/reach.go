@@ -4,6 +4,7 @@ package reach
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/plumbline-k8s/plumbline/pkg/catalog"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
@@ -13,6 +14,7 @@ import (
 
 // Matcher mirrors Karpenter's nodeoverlay controller.
 type Matcher struct {
+	World *model.World
 	// Catalog may be nil.
 	Catalog *catalog.Catalog
 	// ReadsRequirements is for builds that match overlays against a pool's custom requirements too.
@@ -28,6 +30,7 @@ const (
 	// RequirementOnly: compatible as written, but the pool has the key as a requirement and not as a template label.
 	RequirementOnly
 	NoSharedType
+	OtherSystem
 	LabelAbsent
 	Contradiction
 	OtherPool
@@ -47,6 +50,8 @@ func (m Miss) Why() string {
 		return fmt.Sprintf("has %s only as a requirement, and overlays see template labels only", m.Wanted.Key)
 	case NoSharedType:
 		return "allows none of the instance types that the overlay selects"
+	case OtherSystem:
+		return "has a NodeClass for another operating system"
 	case LabelAbsent:
 		return "has no template label " + m.Wanted.Key
 	case Contradiction:
@@ -82,6 +87,10 @@ func (m Matcher) obstacle(wanted, has *requirement.Constraint, pool *model.Objec
 		if !label.Unresolved && !wanted.Set.Has(label.Values[0]) {
 			return Contradiction
 		}
+	case wanted.Key == provider.OS:
+		if system := m.system(pool); system != "" && !wanted.Set.Has(system) {
+			return OtherSystem
+		}
 	case !pool.Provider.IsCustom(wanted.Key):
 	case has != nil && m.ReadsRequirements:
 		if !has.Set.Overlaps(wanted.Set) {
@@ -96,6 +105,19 @@ func (m Matcher) obstacle(wanted, has *requirement.Constraint, pool *model.Objec
 		return Contradiction
 	}
 	return Reached
+}
+
+// system returns the operating system that the pool's class gives its instance types, or "" if that is not known.
+func (m Matcher) system(pool *model.Object) string {
+	ref := pool.Node.ClassRef
+	class := m.World.Get(model.GroupKind{Group: ref.Group, Kind: ref.Kind}, ref.Name)
+	switch {
+	case class == nil || class.Class == nil || class.Class.ImageFamily == "" || pool.Provider == provider.Core:
+		return ""
+	case strings.HasPrefix(class.Class.ImageFamily, "windows"):
+		return "windows"
+	}
+	return "linux"
 }
 
 // Applies reports whether Karpenter applies the overlay within the pool, even if only to types that the pool never launches.
@@ -124,7 +146,7 @@ func (m Matcher) Miss(overlay, pool *model.Object) Miss {
 		}
 	}
 	if worst.Reason < NoSharedType {
-		if types, certain := m.Types(overlay, pool); certain && types.Len() == 0 {
+		if types, certain := m.Types(overlay, pool); certain && types.Len() == 0 && m.Catalog.Matching(pool.Requirements).Len() > 0 {
 			return Miss{Reason: NoSharedType}
 		}
 	}

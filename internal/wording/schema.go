@@ -104,7 +104,9 @@ func fieldRemedy(o *model.Object, id provider.ID, schema *release.Schema, v rele
 		return "Did you mean " + nearest + "?"
 	}
 	homes := schema.Kind(o.Group(), o.Kind).FieldsNamed(o.APIVersion, v.Value)
-	if homes = slices.DeleteFunc(homes, func(home string) bool { return home == v.Value }); len(homes) > 0 {
+	if homes = slices.DeleteFunc(homes, func(home string) bool {
+		return home == v.Value || strings.Contains(home, "[") && strings.Contains(v.Field, "[")
+	}); len(homes) > 0 {
 		return "Move it to " + text.Or(homes) + "."
 	}
 	return "Remove it, or correct its name or indentation: the fields here are " + text.Cut(strings.Join(v.Choices, ", "), 200) + "."

@@ -111,14 +111,14 @@ func (c *Catalog) Has(key, value string) bool {
 // All returns every type.
 func (c *Catalog) All() Types { return Types{c, c.all} }
 
-// Select returns the types that may satisfy the set: those known to, and those for which the label is unknown.
+// Select returns the types that may satisfy the set as Karpenter reads it: those known to, and those for which the label is unknown.
 func (c *Catalog) Select(key string, set requirement.Set) Types {
 	col := c.columns[key]
 	if col == nil {
 		return c.All()
 	}
 	bits := col.unknown.Clone()
-	if set.MayBeAbsent() || set.MatchesAbsent() && set.HasValues() {
+	if set.MayBeAbsent() || set.MatchesAbsent() {
 		bits.InPlaceUnion(col.absent)
 	}
 	values, listed := set.Values()

@@ -185,6 +185,9 @@ func (p *planner) mustStay(entry requirement.Entry) string {
 }
 
 func (p *planner) planBound(entry requirement.Entry, byInstalled bool) {
+	if slices.Equal(entry.Values, []string{""}) {
+		return // a number where a string belongs, which the schema reports in better words
+	}
 	n, wellFormed := entry.Bound()
 	label, _ := p.Object.Provider.Label(entry.Key)
 	change := Change{Entry: entry}

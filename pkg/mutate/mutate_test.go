@@ -106,6 +106,23 @@ func TestRecordKeepsEarlierChanges(t *testing.T) {
 	}
 }
 
+func TestRecordForgetsWhatIsBack(t *testing.T) {
+	o := Decode(t, Pool("web", "a Gte 2", `own annotations: {plumbline/stripped: '{"version":1,"changes":[{"from":"requirements","key":"a","operator":"Gte"}]}'}`))
+	if left := apply(t, o, mutate.Plan(mutate.Input{Object: o})).Annotations; len(left) > 0 {
+		t.Error(left)
+	}
+}
+
+// Karpenter hashes an empty map differently from none, so stripping must not turn one into the other.
+func TestStrippingTheLastLabelKeepsTheHash(t *testing.T) {
+	for stored, wantMap := range map[string]bool{Pool("web"): false, Pool("web", "labels: {team: a}"): false, Pool("web", "labels: {}"): true} {
+		in := mutate.Input{Object: Decode(t, Pool("web", "labels: {aws:capability-flex: 'true'}")), Stored: Decode(t, stored), Installed: known(t, "aws/1.6.3").Schema}
+		if labels := apply(t, in.Object, mutate.Plan(in)).Pool.TemplateLabels; len(labels) > 0 || (labels != nil) != wantMap {
+			t.Errorf("after %s: %#v", stored, labels)
+		}
+	}
+}
+
 func TestUpdates(t *testing.T) {
 	older, label := known(t, "aws/1.6.3").Schema, "labels: {aws:capability-flex: 'true'}"
 	for name, in := range map[string]mutate.Input{

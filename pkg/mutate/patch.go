@@ -17,8 +17,9 @@ type Operation struct {
 }
 
 const (
-	labelsPointer = "/spec/template/metadata/labels"
-	recordVersion = 1
+	labelsPointer     = "/spec/template/metadata/labels"
+	annotationPointer = "/metadata/annotations/plumbline~1stripped"
+	recordVersion     = 1
 	// maxRecord leaves room within the 256 KiB that all of an object's annotations may take.
 	maxRecord = 64 << 10
 )
@@ -40,7 +41,7 @@ type recordedItem struct {
 }
 
 func patch(o, stored *model.Object, changes []Change) []Operation {
-	if len(changes) == 0 {
+	if len(changes) == 0 && o.Annotations[model.StrippedAnnotation] == "" {
 		return nil
 	}
 	var operations []Operation
@@ -63,18 +64,30 @@ func patch(o, stored *model.Object, changes []Change) []Operation {
 	}
 	switch value := recordOf(o, changes); {
 	case value == o.Annotations[model.StrippedAnnotation]:
+	case value == "":
+		operations = append(operations, Operation{Op: "remove", Path: annotationPointer})
+	case !hasMetadata(o):
+		operations = append(operations, Operation{Op: "add", Path: "/metadata", Value: json.RawMessage("{}")})
+		fallthrough
 	case o.Annotations == nil:
 		operations = append(operations, set("add", "/metadata/annotations", map[string]string{model.StrippedAnnotation: value}))
 	default:
-		operations = append(operations, set("add", "/metadata/annotations/"+escape(model.StrippedAnnotation), value))
+		operations = append(operations, set("add", annotationPointer, value))
 	}
 	return operations
+}
+
+func hasMetadata(o *model.Object) bool {
+	var object struct {
+		Metadata *struct{} `json:"metadata"`
+	}
+	return o.Name != "" || json.Unmarshal(o.JSON, &object) == nil && object.Metadata != nil
 }
 
 // emptiesLabels reports whether the whole map should go: Karpenter hashes an empty one differently from none, and would
 // replace the nodes.
 func emptiesLabels(o, stored *model.Object, changes []Change) bool {
-	if o.Pool == nil || stored != nil && stored.Pool != nil && stored.Pool.TemplateLabels != nil {
+	if o.Pool == nil || stored != nil && stored.Pool != nil && stored.Pool.TemplateLabels != nil && len(stored.Pool.TemplateLabels) == 0 {
 		return false
 	}
 	removed := len(slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !c.Entry.IsLabel }))
@@ -95,12 +108,19 @@ func pointer(entry requirement.Entry) string {
 
 func escape(key string) string { return strings.NewReplacer("~", "~0", "/", "~1").Replace(key) }
 
-// recordOf keeps the earlier record of keys that this write does not touch. It holds no time or position, so the same
-// manifest always gives the same annotation.
+// recordOf keeps the earlier record of the entries that this write does not have. It holds no time or position, so the
+// same manifest always gives the same annotation. It is empty if nothing is left to record.
 func recordOf(o *model.Object, changes []Change) string {
 	var r record
-	_ = json.Unmarshal([]byte(o.Annotations[model.StrippedAnnotation]), &r) // what is not a record is replaced
-	var fresh []recordedItem
+	earlier := o.Annotations[model.StrippedAnnotation]
+	if err := json.Unmarshal([]byte(earlier), &r); len(changes) == 0 && (err != nil || r.Version != recordVersion) {
+		return earlier
+	}
+	r.Changes = slices.DeleteFunc(r.Changes, func(old recordedItem) bool {
+		return slices.ContainsFunc(o.Entries, func(e requirement.Entry) bool {
+			return e.Key == old.Key && e.Operator == old.Operator && e.IsLabel == (old.From == "labels")
+		})
+	})
 	for _, change := range changes {
 		e := change.Entry
 		item := recordedItem{From: "requirements", Key: e.Key, Operator: e.Operator, Values: e.Values, MinValues: e.MinValues}
@@ -110,12 +130,11 @@ func recordOf(o *model.Object, changes []Change) string {
 		if change.Operator != "" {
 			item.Became = requirement.Entry{Operator: change.Operator, Values: change.Values}.Condition()
 		}
-		r.Changes = slices.DeleteFunc(r.Changes, func(old recordedItem) bool {
-			return old.From == item.From && old.Key == item.Key && old.Operator == item.Operator
-		})
-		fresh = append(fresh, item)
+		r.Changes = append(r.Changes, item)
 	}
-	r.Version, r.Changes = recordVersion, append(r.Changes, fresh...)
+	if r.Version = recordVersion; len(r.Changes) == 0 {
+		return ""
+	}
 	slices.SortStableFunc(r.Changes, func(a, b recordedItem) int { return strings.Compare(a.Key, b.Key) })
 	data, _ := json.Marshal(r) // strings and numbers only
 	return string(data)

@@ -14,6 +14,8 @@ type Behaviour struct {
 	RestrictsKubernetesDomains bool
 	// KnowsReserved: "reserved" is a capacity type.
 	KnowsReserved bool
+	// NamesAccelerators: instance-accelerator-name tells Neuron devices apart, which were all "inferentia" before.
+	NamesAccelerators bool
 	// LimitsDynamicNodes: limits.nodes holds for pools without replicas too.
 	LimitsDynamicNodes bool
 	// FeatureGates holds the gates that the release has, with their defaults.
@@ -31,6 +33,7 @@ func (id ID) Behaviour() Behaviour {
 	from := func(minor, patch int) bool { return id.Compare(ID{Major: 1, Minor: minor, Patch: patch}) >= 0 }
 	b := Behaviour{
 		WritesClassKey:             from(1, 0),
+		NamesAccelerators:          from(1, 0),
 		KnowsReserved:              from(3, 0),
 		ChecksCapacityType:         from(5, 0),
 		WritesInclusiveBounds:      from(9, 0),

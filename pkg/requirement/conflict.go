@@ -1,12 +1,15 @@
 package requirement
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // searchBudget caps the search for a smallest conflict, in values compared, so that huge objects are answered in time.
 const searchBudget = 500_000
 
 // Conflict returns the fewest entries, all on one key, that contradict each other, or nil if there is no contradiction.
-// Past a fixed amount of work it settles for a set from which no entry can be dropped.
+// Past a fixed amount of work it settles for a larger set.
 func Conflict(entries []Entry) []Entry {
 	sets := make([]Set, len(entries))
 	for i, entry := range entries {
@@ -29,22 +32,41 @@ func Conflict(entries []Entry) []Entry {
 
 // irreducible keeps the entry that completes the earliest contradiction, then those before it that are needed too.
 func irreducible(sets []Set) []int {
-	before := []Set{Any()}
+	// The narrowest go first, which keeps the running intersections small.
+	order := make([]int, len(sets))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(sets[a].size(), sets[b].size()) })
+	before, held := []Set{Any()}, 0
 	for i := 0; !before[i].IsEmpty(); i++ {
 		if i == len(sets) {
 			return nil
 		}
-		before = append(before, before[i].Intersect(sets[i]))
+		before = append(before, before[i].Intersect(sets[order[i]]))
+		if held += len(before[i].values); held > searchBudget {
+			return allIfEmpty(sets, order)
+		}
 	}
 	var needed []int
 	kept := Any()
 	for i := len(before) - 2; i >= 0; i-- {
 		if before[i].Overlaps(kept) {
-			needed = append(needed, i)
-			kept = kept.Intersect(sets[i])
+			needed = append(needed, order[i])
+			kept = kept.Intersect(sets[order[i]])
 		}
 	}
 	return needed
+}
+
+func allIfEmpty(sets []Set, all []int) []int {
+	left := Any()
+	for _, i := range all {
+		if left = left.Intersect(sets[i]); left.IsEmpty() {
+			return all
+		}
+	}
+	return nil
 }
 
 type conflictSearch struct {

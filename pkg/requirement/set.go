@@ -70,14 +70,16 @@ func (s Set) HasValues() bool { return s.Len() > 0 }
 func (s Set) IsEmpty() bool { return !s.absent && !s.HasValues() }
 
 // Len counts the values, up to math.MaxInt64. A range counts each number once, however it is spelt.
-func (s Set) Len() int64 {
+func (s Set) Len() int64 { return int64(min(s.size(), math.MaxInt64)) }
+
+func (s Set) size() uint64 {
 	switch {
 	case !s.complement:
-		return int64(len(s.values))
-	case !s.bounded || s.high-s.low == math.MaxInt64:
-		return math.MaxInt64
+		return uint64(len(s.values))
+	case !s.bounded:
+		return math.MaxUint64
 	}
-	count := s.high - s.low + 1
+	count := uint64(s.high-s.low) + 1
 	for _, value := range s.values {
 		if n, _ := strconv.ParseInt(value, 10, 64); strconv.FormatInt(n, 10) == value {
 			count--
@@ -144,10 +146,7 @@ func (s Set) Overlaps(other Set) bool {
 // Within reports whether other allows every state that s allows.
 func (s Set) Within(other Set) bool {
 	both := s.Intersect(other)
-	if both.absent != s.absent || both.Len() != s.Len() {
-		return false
-	}
-	return s.Len() < math.MaxInt64 || both.bounded == s.bounded && slices.Equal(both.values, s.values)
+	return both.absent == s.absent && both.size() == s.size() && (s.size() < math.MaxUint64 || slices.Equal(both.values, s.values))
 }
 
 func keep(values []string, wanted func(string) bool) []string {

@@ -16,7 +16,7 @@ var budgetInvalid = Rule{
 	run: func(p *pass) {
 		const blocksAll = "so Karpenter blocks all disruption of this pool, at all times and for every reason."
 		for _, b := range p.budgets {
-			f := fault{severity: finding.Error, field: b.Field + ".schedule", subject: b.Field}
+			f := fault{severity: finding.Error, field: b.Field + ".schedule"}
 			switch {
 			case p.Object.IsPlaceholder(b.Schedule + b.Nodes):
 				continue

@@ -6,6 +6,7 @@ import (
 
 	"github.com/plumbline-k8s/plumbline/internal/budget"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
+	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 
 var budgetNeverLifts = Rule{
@@ -47,6 +48,7 @@ var budgetNeverLifts = Rule{
 // budgetsAreSound reports whether every budget can be reasoned about.
 func (p *pass) budgetsAreSound() bool {
 	return !p.budgets.Broken() && !slices.ContainsFunc(p.budgets, func(b *budget.Budget) bool {
-		return p.faulted(b.Field) || p.Object.IsPlaceholder(b.Duration) || slices.ContainsFunc(b.Reasons, p.Object.IsPlaceholder)
+		return slices.ContainsFunc(p.faults, func(f fault) bool { return f.severity == finding.Error && model.FieldWithin(f.field, b.Field) }) ||
+			p.Object.IsPlaceholder(b.Duration) || slices.ContainsFunc(b.Reasons, p.Object.IsPlaceholder)
 	})
 }

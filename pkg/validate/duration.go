@@ -17,7 +17,7 @@ var duration = Rule{
 	run: func(p *pass) {
 		node := p.Object.Node
 		expiry, grace := p.Object.NodeField("expireAfter"), p.Object.NodeField("terminationGracePeriod")
-		switch lifetime, set := p.parseDuration(expiry, expiry, node.ExpireAfter); {
+		switch lifetime, set := p.parseDuration(expiry, node.ExpireAfter); {
 		case set && lifetime == 0:
 			p.report(fault{severity: finding.Error, field: expiry, message: "expireAfter is zero, so every node is deleted as soon as it is requested.", remedy: "For no expiry, write Never."})
 		case set && lifetime < time.Hour:
@@ -26,31 +26,30 @@ var duration = Rule{
 				message: fmt.Sprintf("every node is drained %s after it is requested, whatever the budgets say.", node.ExpireAfter),
 			})
 		}
-		if period, set := p.parseDuration(grace, grace, node.TerminationGracePeriod); set && period < 30*time.Second {
+		if period, set := p.parseDuration(grace, node.TerminationGracePeriod); set && period < 30*time.Second {
 			p.report(fault{
 				severity: finding.Warning, field: grace, remedy: "Allow the longest shutdown of your pods, or leave the field out to wait for them.",
 				message: fmt.Sprintf("pods are deleted by force %s after a drain starts, whatever their own grace period and disruption budget.", node.TerminationGracePeriod),
 			})
 		}
 		if p.Object.Pool != nil {
-			const consolidation = "spec.disruption.consolidateAfter"
-			p.parseDuration(consolidation, consolidation, p.Object.Pool.ConsolidateAfter)
+			p.parseDuration("spec.disruption.consolidateAfter", p.Object.Pool.ConsolidateAfter)
 		}
 		for _, b := range p.budgets {
-			p.parseDuration(b.Field+".duration", b.Field, b.Duration)
+			p.parseDuration(b.Field+".duration", b.Duration)
 		}
 	},
 }
 
 // parseDuration reports a duration that Karpenter cannot decode.
-func (p *pass) parseDuration(field, subject, written string) (d time.Duration, set bool) {
+func (p *pass) parseDuration(field, written string) (d time.Duration, set bool) {
 	if written == "" || written == "Never" || p.Object.IsPlaceholder(written) {
 		return 0, false
 	}
 	d, err := time.ParseDuration(written)
 	if err != nil {
 		p.report(fault{
-			severity: finding.Error, field: field, subject: subject, remedy: "Write at most 2562047h, or Never where that is allowed.",
+			severity: finding.Error, field: field, remedy: "Write at most 2562047h, or Never where that is allowed.",
 			message: fmt.Sprintf("%s does not fit a Go duration, so Karpenter can no longer read any %s, and launches nothing after its next restart.", text.Quote(written), p.Object.Kind),
 		})
 	}

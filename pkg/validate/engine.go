@@ -12,6 +12,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/catalog"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/mutate"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
@@ -26,10 +27,13 @@ type Options struct {
 	MinValuesBestEffort bool
 }
 
+func (o *Options) matcher(world *model.World) reach.Matcher {
+	return reach.Matcher{World: world, Catalog: o.Catalog, ReadsRequirements: o.OverlaysReadPoolRequirements}
+}
+
 // Engine checks objects. It does no I/O, and is safe for concurrent use.
 type Engine struct {
 	options   Options
-	matcher   reach.Matcher
 	rules     []Rule
 	ruleNames []string
 }
@@ -39,8 +43,7 @@ func New(options Options) (*Engine, error) {
 	if err := options.Policy.check(); err != nil {
 		return nil, err
 	}
-	matcher := reach.Matcher{Catalog: options.Catalog, ReadsRequirements: options.OverlaysReadPoolRequirements}
-	return &Engine{options: options, matcher: matcher, rules: Rules(), ruleNames: ruleNames()}, nil
+	return &Engine{options: options, rules: Rules(), ruleNames: ruleNames()}, nil
 }
 
 // Options returns what the Engine was made with.
@@ -95,11 +98,19 @@ func (e *Engine) Check(in Input) Result {
 	})
 }
 
-// CheckWorld checks every pool and overlay of a cluster that runs the release.
-func (e *Engine) CheckWorld(world *model.World, running release.Release) Result {
+// CheckWorld checks every pool and overlay of a cluster that runs the release and has the installed CRDs, which may be nil.
+func (e *Engine) CheckWorld(world *model.World, running release.Release, installed *release.Schema) Result {
 	var all Result
 	for _, o := range slices.Concat(world.Pools(), world.Overlays()) {
 		result := e.Check(Input{Object: o, World: world, Release: running, AlsoChecked: func(*model.Object) bool { return true }})
+		// The CRDs may have been replaced since the object was stored.
+		stored := *o
+		stored.Annotations = nil
+		for _, f := range mutate.Plan(mutate.Input{Object: &stored, Stored: o, Installed: installed, Mode: mutate.Off}).Findings {
+			if e.options.Policy.Apply(&f, o) {
+				result.Findings = append(result.Findings, f)
+			}
+		}
 		all.Findings, all.Skipped = append(all.Findings, result.Findings...), append(all.Skipped, result.Skipped...)
 	}
 	all.Skipped = finding.SortSkips(all.Skipped)
@@ -188,7 +199,7 @@ func (e *Engine) result(p *pass, adjust func(*fault, *finding.Finding) bool) Res
 		}
 		explains := func(subject string) bool {
 			cause := gravest[subject]
-			return cause != nil && cause.rule != f.rule && cause.severity.Compare(f.severity) <= 0
+			return cause != nil && cause.rule != f.rule && cause.severity.Compare(f.severity) <= 0 && (f.old || !cause.old)
 		}
 		if explains(f.subject) || slices.ContainsFunc(f.follows, explains) {
 			continue

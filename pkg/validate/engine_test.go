@@ -8,6 +8,7 @@ import (
 	. "github.com/plumbline-k8s/plumbline/internal/fixture"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 	"github.com/plumbline-k8s/plumbline/pkg/validate"
 )
 
@@ -17,16 +18,17 @@ func TestOnlyNewFaultsRefuse(t *testing.T) {
 		world               []string
 		before, after, want string
 	}{
-		"moved and reworded":     {nil, pool("team In a", "team In b"), pool("@arch In arm64", "team In c", "team In a"), "warning requirement-conflict"},
-		"on another key":         {nil, pool("team In a", "team In b"), pool("tier In a", "tier In b"), "error requirement-conflict"},
-		"warning grows to error": {nil, pool("@arch In arm64,x86"), pool("@arch In x86"), "error invalid-value"},
-		"half repaired":          {nil, pool("@arch In x86", "@arch In arm64"), pool("@arch In amd64", "@arch In arm64"), "warning requirement-conflict"},
-		"budget moved":           {nil, budgets(badCron), budgets("{nodes: '1'}, " + badCron), "warning budget-invalid"},
-		"a second bad budget":    {nil, budgets(badCron), budgets("{nodes: '0', schedule: '61 * * * *', duration: 1h}, " + badCron), "error budget-invalid, warning budget-invalid"},
-		"an old note is silent":  {nil, pool("team Exists"), pool("team Exists", "weight: 1"), ""},
-		"a pair only warns":      {list(pool(), price("b", "weight: 2")), price("a", "weight: 1"), price("a", "weight: 2"), "warning overlay-tie"},
-		"an overlay is cut off":  {list(price("o", "@arch In arm64")), pool(), pool("@arch In amd64"), "warning overlay-cut-off"},
-		"it has another pool":    {list(price("o", "@arch In arm64"), Pool("other")), pool(), pool("@arch In amd64"), "note overlay-cut-off"},
+		"moved and reworded":            {nil, pool("team In a", "team In b"), pool("@arch In arm64", "team In c", "team In a"), "warning requirement-conflict"},
+		"on another key":                {nil, pool("team In a", "team In b"), pool("tier In a", "tier In b"), "error requirement-conflict"},
+		"warning grows to error":        {nil, pool("@arch In arm64,x86"), pool("@arch In x86"), "error invalid-value"},
+		"half repaired":                 {nil, pool("@arch In x86", "@arch In arm64"), pool("@arch In amd64", "@arch In arm64"), "warning requirement-conflict"},
+		"budget moved":                  {nil, budgets(badCron), budgets("{nodes: '1'}, " + badCron), "warning budget-invalid"},
+		"a second bad budget":           {nil, budgets(badCron), budgets("{nodes: '0', schedule: '61 * * * *', duration: 1h}, " + badCron), "error budget-invalid, warning budget-invalid"},
+		"an old fault hides no new one": {nil, pool("@arch In x86"), pool("@arch In x86", "@arch NotIn x86"), "error requirement-conflict, warning invalid-value, warning invalid-value"},
+		"an old note is silent":         {nil, pool("team Exists"), pool("team Exists", "weight: 1"), ""},
+		"a pair only warns":             {list(pool(), price("b", "weight: 2")), price("a", "weight: 1"), price("a", "weight: 2"), "warning overlay-tie"},
+		"an overlay is cut off":         {list(price("o", "@arch In arm64")), pool(), pool("@arch In amd64"), "warning overlay-cut-off"},
+		"it has another pool":           {list(price("o", "@arch In arm64"), Pool("other")), pool(), pool("@arch In amd64"), "note overlay-cut-off"},
 	} {
 		in := validate.Input{Object: Decode(t, c.after), Stored: Decode(t, c.before), World: World(t, append(c.world, c.before)...), Claims: []*model.Object{}}
 		if got := verdicts(newEngine(t, validate.Options{}).Review(in, "").Findings); got != c.want {
@@ -71,6 +73,26 @@ func TestObjectsBeingDeletedDoNotCount(t *testing.T) {
 	world := World(t, pool(), price("a", "deletionTimestamp: '2026-01-01T00:00:00Z'"))
 	if findings := newEngine(t, validate.Options{}).Review(validate.Input{Object: Decode(t, price("b")), World: world}, "").Findings; findings != nil {
 		t.Error(findings)
+	}
+}
+
+func TestOlderReleases(t *testing.T) {
+	old, err := release.ID{Major: 1, Patch: 8}.For("aws")
+	if err != nil {
+		t.Fatal(err)
+	}
+	engine := newEngine(t, validate.Options{})
+	for object, want := range map[string]string{
+		pool("aws:accelerator-name In inferentia", "aws:family In inf2"): "",
+		pool("aws:accelerator-name In trainium"):                         "warning unknown-value",
+		pool("labels: {app.kubernetes.io/name: a}"):                      "error runtime-invalid",
+	} {
+		if got := verdicts(engine.Check(validate.Input{Object: Decode(t, object), Release: old}).Findings); got != want {
+			t.Errorf("%s: got %q, want %q", object, got, want)
+		}
+	}
+	if got := verdicts(engine.CheckWorld(World(t, pool("aws:tenancy In default")), release.Release{}, old.Schema).Findings); got != "warning key-not-allowed" {
+		t.Errorf("a pool that was stored under newer CRDs: %q", got)
 	}
 }
 

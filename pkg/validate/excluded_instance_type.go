@@ -36,7 +36,7 @@ var excludedInstanceType = Rule{
 			}
 			f := fault{severity: finding.Warning, field: c.Entries[0].Field, subject: "listed " + c.Key, remedy: "Take " + text.Plural(len(excluded), "it", "them") + " off the list, or widen the other entry."}
 			var causes []string
-			for _, cause := range p.emptying(p.catalog.Select(c.Key, requirement.OneOf(excluded...))) {
+			for _, cause := range p.emptying(p.catalog.Select(c.Key, requirement.OneOf(excluded...)), p.judgedByCatalog()) {
 				causes = append(causes, fmt.Sprintf("%s %s at %s", cause.Key, conditions(&cause), short(last(&cause).Field)))
 				f.related, f.follows = append(f.related, p.Object.At(last(&cause).Field)), append(f.follows, cause.Key)
 			}

@@ -8,8 +8,10 @@ import (
 
 	"github.com/plumbline-k8s/plumbline/internal/reach"
 	"github.com/plumbline-k8s/plumbline/internal/text"
+	"github.com/plumbline-k8s/plumbline/pkg/catalog"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
 
 var limit = Rule{
@@ -97,6 +99,8 @@ func (p *pass) smallest(resource string) (float64, bool) {
 	case "cpu":
 	case "memory":
 		fact, scale = "memory", usableBytesPerMiB
+	case "nvidia.com/gpu", "amd.com/gpu":
+		fact = "gpu-count"
 	default:
 		return 0, false
 	}
@@ -104,9 +108,15 @@ func (p *pass) smallest(resource string) (float64, bool) {
 		return 0, false
 	}
 	for _, key := range []string{awsInstance + fact, "karpenter.azure.com/sku-" + fact} {
-		if least, _, known := p.types.Range(key); known && p.types.Stating(key).Len() == p.types.Len() {
+		if least, all := p.leastOfAll(p.types, key); all {
 			return float64(least) * scale, true
 		}
 	}
 	return 0, false
+}
+
+// leastOfAll returns the least value of a numeric label, if every one of the types is known to have the label.
+func (p *pass) leastOfAll(types catalog.Types, key string) (least int64, all bool) {
+	least, _, some := types.Range(key)
+	return least, some && types.Intersect(p.catalog.Select(key, requirement.Entry{Operator: requirement.DoesNotExist}.Set())).Len() == 0
 }

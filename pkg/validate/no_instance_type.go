@@ -21,15 +21,24 @@ var noInstanceType = Rule{
 		if !p.needsCatalog() || p.types.Len() > 0 {
 			return
 		}
-		culprits := p.emptying(p.catalog.All())
-		if reach.NamesUnknown(p.catalog, p.provider, culprits) || slices.ContainsFunc(culprits, func(c requirement.Constraint) bool { return c.Set.IsEmpty() }) {
+		// A constraint with a fault of its own is set aside, so that it hides no fault among the others.
+		sound := slices.DeleteFunc(slices.Clone(p.judgedByCatalog()), func(c requirement.Constraint) bool {
+			return p.faulted(c.Key) || reach.NamesUnknown(p.catalog, p.provider, requirement.List{c})
+		})
+		if p.catalog.Matching(sound).Len() > 0 {
 			return
 		}
-		final := &culprits[len(culprits)-1]
-		f := fault{severity: finding.Warning, field: last(final).Field, subject: "instance types"}
-		if _, listed := culprits.Set(provider.InstanceType).Values(); listed {
-			f.severity = finding.Error
+		f := fault{severity: finding.Warning, subject: "instance types"}
+		culprits := p.emptying(p.catalog.All(), sound)
+		if _, listed := sound.Set(provider.InstanceType).Values(); listed {
+			list := sound.Get(provider.InstanceType)
+			f.severity, culprits = finding.Error, append(requirement.List{*list}, p.emptying(p.catalog.Select(list.Key, list.Set), sound)...)
 		}
+		if len(culprits) == 0 {
+			return // the catalog is empty
+		}
+		final := &culprits[len(culprits)-1]
+		f.field = last(final).Field
 		var named []string
 		for i := range culprits {
 			c := &culprits[i]
@@ -50,8 +59,8 @@ var noInstanceType = Rule{
 }
 
 // emptying returns constraints that leave none of the types, and of which none can be dropped.
-func (p *pass) emptying(types catalog.Types) requirement.List {
-	needed := slices.DeleteFunc(slices.Clone(p.Object.Requirements), func(c requirement.Constraint) bool { return p.catalog.Values(c.Key) == nil })
+func (p *pass) emptying(types catalog.Types, among requirement.List) requirement.List {
+	needed := slices.DeleteFunc(slices.Clone(among), func(c requirement.Constraint) bool { return p.catalog.Values(c.Key) == nil })
 	for i := len(needed) - 1; i >= 0; i-- {
 		if rest := slices.Delete(slices.Clone(needed), i, i+1); types.Intersect(p.catalog.Matching(rest)).Len() == 0 {
 			needed = rest

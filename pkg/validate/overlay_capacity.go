@@ -53,7 +53,7 @@ func (p *pass) checkCapacityOnOfferings() {
 			}
 			return !allowed.Within(c.Set) && p.matcher.Applies(p.Object, pool) && p.matcher.Miss(p.Object, pool).Reason != reach.NoSharedType
 		}
-		if pools := p.World.Pools(); slices.ContainsFunc(pools, launchesOthers) || len(pools) == 0 && launchesOthers(&model.Object{Provider: p.provider}) {
+		if pools := p.World.Pools(); slices.ContainsFunc(pools, launchesOthers) || len(pools) == 0 && launchesOthers(&model.Object{Provider: p.provider, Node: new(model.Node)}) {
 			p.report(fault{
 				severity: finding.Warning, field: "spec.capacity", subject: "capacity on " + c.Key, follows: []string{c.Key}, related: []finding.Location{p.Object.At(last(c).Field)},
 				message: fmt.Sprintf("capacity belongs to the instance type, so nodes outside %s %s get it too.", c.Key, conditions(c)),

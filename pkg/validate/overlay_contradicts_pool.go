@@ -37,7 +37,7 @@ func (p *pass) checkNamedPools(overlay *model.Object) {
 			return
 		}
 		wanted, has := contradiction(overlay.Requirements, pool.Requirements)
-		if wanted == nil {
+		if wanted == nil || impossible(pool.Provider, has) {
 			return
 		}
 		if f.message == "" || pool == p.Object {

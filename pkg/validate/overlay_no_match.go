@@ -25,7 +25,7 @@ var overlayNoMatch = Rule{
 		var miss reach.Miss
 		for _, pool := range p.World.Pools() {
 			switch m := p.matcher.Miss(p.Object, pool); {
-			case m.Reason <= reach.RequirementOnly:
+			case m.Reason <= reach.RequirementOnly, m.Has != nil && impossible(pool.Provider, m.Has):
 				return
 			case nearest == nil || m.Reason < miss.Reason:
 				nearest, miss = pool, m

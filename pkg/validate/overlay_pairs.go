@@ -15,11 +15,8 @@ const maxPairFindings = 10
 // isLive reports whether Karpenter would use the overlay, and all of it is known. Other rules report those that are not.
 func (p *pass) isLive(overlay *model.Object) bool {
 	id := p.World.ProviderOf(overlay)
-	impossible := func(c requirement.Constraint) bool {
-		label, wellKnown := id.Label(c.Key)
-		return c.Set.IsEmpty() || wellKnown && !label.Optional && (!c.Set.HasValues() || label.Closed && !slices.ContainsFunc(label.Values, c.Set.Has))
-	}
-	return !overlay.Unresolved && !slices.ContainsFunc(overlay.Requirements, impossible) && len(runtimecheck.Refusals(overlay, id, p.Release)) == 0
+	return !overlay.Unresolved && !slices.ContainsFunc(overlay.Requirements, func(c requirement.Constraint) bool { return impossible(id, &c) }) &&
+		len(runtimecheck.Refusals(overlay, id, p.Release)) == 0
 }
 
 // keyedPairs yields the overlays and pools that have a custom key in common, where the object under review is one of the two.

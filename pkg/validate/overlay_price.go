@@ -9,7 +9,6 @@ import (
 
 	"github.com/plumbline-k8s/plumbline/internal/reach"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
-	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
 
 var overlayPrice = Rule{
@@ -37,7 +36,10 @@ var overlayPrice = Rule{
 			f.message, f.remedy = "this makes every matched offering free, "+unranked, "Use a large discount instead, such as priceAdjustment: -99%."
 		case !percent && amount < 0 && -amount >= p.cheapestPriceAtMost():
 			f.message = fmt.Sprintf("without a percent sign this takes %s off the hourly price, which brings some offerings to zero, %s", written[1:], unranked)
-			f.remedy = fmt.Sprintf("For a discount in percent, write %q.", written+"%")
+			f.remedy = `Write the discount in percent, such as "-30%".`
+			if amount > -100 {
+				f.remedy = fmt.Sprintf("For a discount in percent, write %q.", written+"%")
+			}
 		default:
 			return
 		}
@@ -67,7 +69,7 @@ func (p *pass) cheapestPriceAtMost() float64 {
 	mebibytes, _, _ := types.Range(awsInstance + "memory")
 	ceiling := perCPU*float64(cpus) + perGiB*float64(mebibytes)/1024
 	for _, key := range []string{awsInstance + "gpu-count", awsInstance + "accelerator-count"} {
-		if devices, _, some := types.Range(key); some && types.Intersect(p.catalog.Select(key, requirement.Entry{Operator: requirement.DoesNotExist}.Set())).Len() == 0 {
+		if devices, all := p.leastOfAll(types, key); all {
 			ceiling += perDevice * float64(max(devices, 1))
 		}
 	}

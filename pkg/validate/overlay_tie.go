@@ -64,6 +64,9 @@ func (p *pass) checkTies(overlay *model.Object, pools []*model.Object) {
 			continue
 		}
 		shared := slices.DeleteFunc(slices.Clone(pools), func(pool *model.Object) bool { return !p.matcher.In(meeting, pool) })
+		if names, listed := meeting.Pools(); len(shared) == 0 && listed && !slices.ContainsFunc(names, func(name string) bool { return p.pool(name) == nil }) {
+			continue // every pool in which they could meet exists, and keeps them apart
+		}
 		f := p.tieFault(overlay, rival, meeting, shared)
 		if overlay != p.Object {
 			f.field, f.related = "spec.template", append(f.related, overlay.At("spec.weight"))
@@ -92,17 +95,8 @@ func (p *pass) tieFault(overlay, rival *model.Object, meeting *reach.Meeting, sh
 		f.severity, f.message = finding.Note, fmt.Sprintf("%s; if there are such nodes, Karpenter drops %q entirely.", tie, dropped)
 	case len(shared) == 0:
 		f.severity, f.message = finding.Warning, fmt.Sprintf("%s, so Karpenter will drop %q entirely once a pool matches both.", tie, dropped)
-	case !meeting.Price && p.tieIsHidden(dropped, kept, overlay.Weight, meeting, shared):
+	case p.matcher.Hidden(meeting, shared, p.isLive):
 		f.severity, f.message = finding.Warning, fmt.Sprintf("%s; an overlay between them in name order hides that from Karpenter, so %q wins without a word.", tie, kept)
 	}
 	return f
-}
-
-// tieIsHidden mirrors a gap in Karpenter, which compares an overlay's resources only with those of the one just before it.
-func (p *pass) tieIsHidden(first, second string, weight int64, meeting *reach.Meeting, pools []*model.Object) bool {
-	return slices.ContainsFunc(p.World.OverlaysWeighing(weight), func(between *model.Object) bool {
-		return first < between.Name && between.Name < second && len(between.Overlay.Capacity) > 0 && p.isLive(between) &&
-			!slices.ContainsFunc(meeting.Resources, func(name string) bool { return between.Overlay.Capacity[name] != "" }) &&
-			!slices.ContainsFunc(pools, func(pool *model.Object) bool { return !p.matcher.Covers(between, meeting, pool) })
-	})
 }

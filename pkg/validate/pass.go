@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/plumbline-k8s/plumbline/internal/budget"
+	"github.com/plumbline-k8s/plumbline/internal/reach"
 	"github.com/plumbline-k8s/plumbline/pkg/catalog"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
@@ -37,6 +38,7 @@ type fault struct {
 type pass struct {
 	Input
 	*Engine
+	matcher  reach.Matcher
 	provider provider.ID
 	// catalog is nil if there is none for the provider. Otherwise types are those that the object allows.
 	catalog *catalog.Catalog
@@ -64,17 +66,34 @@ func newPass(e *Engine, in Input) *pass {
 		in.AlsoChecked = func(*model.Object) bool { return false }
 	}
 	p := &pass{Input: in, Engine: e, provider: in.World.ProviderOf(in.Object)}
+	p.matcher = e.options.matcher(in.World)
 	if p.Release.ID.IsZero() {
 		p.Release, _ = release.ID{}.For(p.provider) // the newest is always known
 		p.Release.Schema = nil
 	}
-	if p.catalog = e.matcher.CatalogFor(in.Object, p.provider); p.catalog != nil {
-		p.types = p.catalog.Matching(in.Object.Requirements)
+	if p.catalog = p.matcher.CatalogFor(in.Object, p.provider); p.catalog != nil {
+		p.types = p.catalog.Matching(p.judgedByCatalog())
 	}
 	if in.Object.Pool != nil {
 		p.budgets = budget.Of(in.Object.Pool)
 	}
 	return p
+}
+
+const acceleratorName = awsInstance + "accelerator-name"
+
+// judgedByCatalog leaves out a label that had other values in the release.
+func (p *pass) judgedByCatalog() requirement.List {
+	if p.Release.Behaviour.NamesAccelerators {
+		return p.Object.Requirements
+	}
+	return slices.DeleteFunc(slices.Clone(p.Object.Requirements), func(c requirement.Constraint) bool { return c.Key == acceleratorName })
+}
+
+// impossible reports a constraint that no node can meet, which is its own object's fault.
+func impossible(id provider.ID, c *requirement.Constraint) bool {
+	label, wellKnown := id.Label(c.Key)
+	return c.Set.IsEmpty() || wellKnown && !label.Optional && (!c.Set.HasValues() || label.Closed && !slices.ContainsFunc(label.Values, c.Set.Has))
 }
 
 // concerns keeps the rules on meaning away from an object whose API version is not even served.

@@ -34,6 +34,10 @@ func (p *pass) reportViolations(consequence string, codes ...release.Code) {
 		}
 		f := fault{severity: p.schemaSeverity(), field: v.Field, subject: p.subjectOf(v.Field), stopsLaunch: true, message: fmt.Sprintf("%s, %s.", problem, consequence), remedy: remedy}
 		switch v.Code {
+		case release.Invalid:
+			if label, _ := p.provider.Label(f.subject); label.Numeric && v.Value != "" && !isNumber(v.Value) {
+				f.remedy = numberRemedy(v.Value, label)
+			}
 		case release.UnknownField, release.DuplicateField:
 			f.subject = "field " + v.Field
 		case release.MissingField:
@@ -73,11 +77,6 @@ func (p *pass) subjectOf(field string) string {
 			if model.FieldWithin(field, taintField) {
 				return "taint " + taint.Key
 			}
-		}
-	}
-	for _, b := range p.budgets {
-		if model.FieldWithin(field, b.Field) {
-			return b.Field
 		}
 	}
 	if ref := p.Object.NodeField("nodeClassRef"); model.FieldWithin(field, ref) {

@@ -18,7 +18,7 @@ var targetRefuses = Rule{
 	run: func(p *pass) {
 		for _, v := range p.targetViolations() {
 			// Stripping speaks for keys and bounds, and target-prunes for unknown fields.
-			if v.Code == release.RestrictedKey || v.Code == release.UnknownField || v.Value == "Gte" || v.Value == "Lte" {
+			if v.Code == release.RestrictedKey || v.Code == release.UnknownField || v.Value == "Gte" || v.Value == "Lte" || p.Object.IsPlaceholder(v.Value) {
 				continue
 			}
 			problem, remedy := wording.Violation(p.Object, p.provider, p.Target.Schema, v)

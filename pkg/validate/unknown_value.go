@@ -48,6 +48,9 @@ func (p *pass) unknownValues(entry requirement.Entry, label provider.Label) (unk
 	if p.catalog != nil && p.catalog.Values(label.Key) != nil {
 		known, isKnown = p.catalog.Values(label.Key), func(value string) bool { return p.catalog.Has(label.Key, value) }
 	}
+	if label.Key == acceleratorName && !p.Release.Behaviour.NamesAccelerators && slices.ContainsFunc(entry.Values, isLaterNeuronName) {
+		return slices.DeleteFunc(slices.Clone(entry.Values), func(v string) bool { return !isLaterNeuronName(v) }), "Before 1.1 every Neuron device is inferentia: select the family instead."
+	}
 	if known == nil {
 		for _, value := range entry.Values {
 			if fix := p.shapeRemedy(label.Key, value); fix != "" {
@@ -70,6 +73,10 @@ func (p *pass) unknownValues(entry requirement.Entry, label provider.Label) (unk
 		remedy = p.nearestRemedy(label, unknown[0], known)
 	}
 	return unknown, remedy
+}
+
+func isLaterNeuronName(value string) bool {
+	return value == "inferentia2" || strings.HasPrefix(value, "trainium")
 }
 
 // slipRemedy recognises the wrong case, and a value of another key.

@@ -90,7 +90,7 @@ func offered(overlay *model.Object) bool {
 }
 
 func TestWhichOverlaysApply(t *testing.T) {
-	matcher := reach.Matcher{Catalog: smallCatalog}
+	matcher := reach.Matcher{World: fixture.World(t), Catalog: smallCatalog}
 	rapid.Check(t, func(r *rapid.T) {
 		// The pool's labels are custom ones here, and its requirements anything.
 		pool := fixture.Pool("p0", append(sensible.entries(r, 2), vocabulary{"team": {"a", "b"}, "rack": {"1", "2"}}.labels(r))...)
@@ -120,7 +120,7 @@ func TestWhichOverlaysLoseATie(t *testing.T) {
 		_, dropped := reconcileOverlays(t, pools, overlays)
 		ties += len(dropped)
 		world := fixture.World(t, slices.Concat(pools, overlays)...)
-		said := slices.DeleteFunc(engine.CheckWorld(world, newest).Findings, func(f finding.Finding) bool { return f.Rule != "overlay-tie" })
+		said := slices.DeleteFunc(engine.CheckWorld(world, newest, nil).Findings, func(f finding.Finding) bool { return f.Rule != "overlay-tie" })
 		// On purpose: where a template label contradicts an instance type, Karpenter reads the label as absent, and a NotIn
 		// matches a type that the pool can never launch. We do not follow it there.
 		misread := strings.Contains(fmt.Sprint(pools), provider.Arch) && strings.Contains(fmt.Sprint(overlays), `arch", operator: NotIn`)
@@ -134,7 +134,7 @@ func TestWhichOverlaysLoseATie(t *testing.T) {
 			// And we cannot know which zones and reservations exist, so we take an overlay to select some.
 			kind := model.GroupKind{Group: model.Group, Kind: model.NodeOverlay}
 			latent := slices.Contains(dropped, f.Related[0].Name) || !offered(world.Get(kind, f.Name)) || !offered(world.Get(kind, f.Related[0].Name))
-			if f.Severity == finding.Error && !slices.Contains(dropped, f.Name) && !latent {
+			if f.Severity == finding.Error && !slices.Contains(dropped, f.Name) && !latent && !misread {
 				r.Fatalf("Karpenter keeps %s of %v in %v, and we say %v", f.Name, overlays, pools, f)
 			}
 		}

@@ -1,5 +1,7 @@
 {{- $name := include "plumbline.name" . -}}
 {{- $certManager := .Values.certificates.certManager.enabled -}}
+{{- /* IPv6 needs the brackets, and IPv4 allows them. */ -}}
+{{- $host := ternary "" (printf "[%s]" .Values.bindAddress) (empty .Values.bindAddress) -}}
 apiVersion: apps/v1
 kind: Deployment
 {{ include "plumbline.metadata" (list . "" .Release.Namespace) }}
@@ -60,9 +62,9 @@ spec:
             - --namespace={{ .Release.Namespace }}
             - --karpenter-namespace={{ .Values.karpenter.namespace }}
             - {{ ternary "--cert-dir=/etc/plumbline/tls" (printf "--ca-secret=%s-ca" $name) $certManager }}
-            - "--webhook-bind-address={{ .Values.bindAddress }}:{{ .Values.ports.webhook }}"
-            - "--health-probe-bind-address={{ .Values.bindAddress }}:{{ .Values.ports.health }}"
-            - "--metrics-bind-address={{ .Values.bindAddress }}:{{ .Values.ports.metrics }}"
+            - "--webhook-bind-address={{ $host }}:{{ .Values.ports.webhook }}"
+            - "--health-probe-bind-address={{ $host }}:{{ .Values.ports.health }}"
+            - "--metrics-bind-address={{ $host }}:{{ .Values.ports.metrics }}"
             - --leader-elect
             - --audit-interval={{ .Values.audit.interval }}
             - --shutdown-delay=5s
