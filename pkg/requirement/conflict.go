@@ -11,6 +11,9 @@ const searchBudget = 500_000
 // Conflict returns the fewest entries, all on one key, that contradict each other, or nil if there is no contradiction.
 // Past a fixed amount of work it settles for a larger set.
 func Conflict(entries []Entry) []Entry {
+	if !intersection(entries).IsEmpty() {
+		return nil
+	}
 	sets := make([]Set, len(entries))
 	for i, entry := range entries {
 		sets[i] = entry.Set()
@@ -18,7 +21,7 @@ func Conflict(entries []Entry) []Entry {
 	needed := irreducible(sets)
 	search := conflictSearch{sets: sets, budget: searchBudget}
 	for size := 1; size < len(needed); size++ {
-		if found := search.find(Any(), 0, size); found != nil {
+		if found := search.find(anything(), 0, size); found != nil {
 			needed = found
 		}
 	}
@@ -30,7 +33,8 @@ func Conflict(entries []Entry) []Entry {
 	return conflict
 }
 
-// irreducible keeps the entry that completes the earliest contradiction, then those before it that are needed too.
+// irreducible takes sets that contradict each other. It keeps the one that completes the earliest contradiction,
+// then those before it that are needed too.
 func irreducible(sets []Set) []int {
 	// The narrowest go first, which keeps the running intersections small.
 	order := make([]int, len(sets))
@@ -38,18 +42,15 @@ func irreducible(sets []Set) []int {
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(sets[a].size(), sets[b].size()) })
-	before, held := []Set{Any()}, 0
+	before, held := []Set{anything()}, 0
 	for i := 0; !before[i].IsEmpty(); i++ {
-		if i == len(sets) {
-			return nil
-		}
 		before = append(before, before[i].Intersect(sets[order[i]]))
 		if held += len(before[i].values); held > searchBudget {
-			return allIfEmpty(sets, order)
+			return order
 		}
 	}
 	var needed []int
-	kept := Any()
+	kept := anything()
 	for i := len(before) - 2; i >= 0; i-- {
 		if before[i].Overlaps(kept) {
 			needed = append(needed, order[i])
@@ -57,16 +58,6 @@ func irreducible(sets []Set) []int {
 		}
 	}
 	return needed
-}
-
-func allIfEmpty(sets []Set, all []int) []int {
-	left := Any()
-	for _, i := range all {
-		if left = left.Intersect(sets[i]); left.IsEmpty() {
-			return all
-		}
-	}
-	return nil
 }
 
 type conflictSearch struct {

@@ -64,7 +64,7 @@ func (e Entry) Set() Set {
 	n, ok := e.Bound()
 	switch {
 	case !ok:
-		return Any()
+		return anything()
 	case e.Operator == Gte:
 		return between(n, math.MaxInt64)
 	case e.Operator == Lte:
@@ -117,15 +117,29 @@ func Merge(entries []Entry, canonical func(key string) string) List {
 		at, seen := index[key]
 		if !seen {
 			index[key] = len(list)
-			list = append(list, Constraint{Key: key, Entries: entries[i : i+1 : i+1], Set: entry.Set(), MinValues: entry.MinValues})
+			list = append(list, Constraint{Key: key, Entries: entries[i : i+1 : i+1], MinValues: entry.MinValues})
 			continue
 		}
 		c := &list[at]
 		c.Entries = append(c.Entries, entry)
-		c.Set = c.Set.Intersect(entry.Set())
 		c.MinValues = max(c.MinValues, entry.MinValues)
 	}
+	for i := range list {
+		list[i].Set = intersection(list[i].Entries)
+	}
 	return list
+}
+
+// intersection works by halves, since adding long NotIn lists one at a time takes quadratic time.
+func intersection(entries []Entry) Set {
+	switch len(entries) {
+	case 0:
+		return anything()
+	case 1:
+		return entries[0].Set()
+	}
+	half := len(entries) / 2
+	return intersection(entries[:half]).Intersect(intersection(entries[half:]))
 }
 
 // Get returns the constraint on a canonical key, or nil.
@@ -143,7 +157,7 @@ func (l List) Set(key string) Set {
 	if c := l.Get(key); c != nil {
 		return c.Set
 	}
-	return Any()
+	return anything()
 }
 
 // Label returns the entry that is a label, or nil.

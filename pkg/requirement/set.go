@@ -19,8 +19,8 @@ type Set struct {
 	low, high  int64
 }
 
-// Any is the Set of a key that nothing constrains.
-func Any() Set { return Set{absent: true, complement: true} }
+// anything is the Set of a key that nothing constrains.
+func anything() Set { return Set{absent: true, complement: true} }
 
 // OneOf is the Set of exactly these values.
 func OneOf(values ...string) Set { return Set{values: distinct(values)} }
@@ -64,7 +64,9 @@ func (s Set) MayBeAbsent() bool { return s.absent }
 func (s Set) MatchesAbsent() bool { return s.complement == (len(s.values) > 0) }
 
 // HasValues reports whether any value is left.
-func (s Set) HasValues() bool { return s.Len() > 0 }
+func (s Set) HasValues() bool {
+	return s.bounded && s.high-s.low >= int64(len(s.values)) || s.Len() > 0
+}
 
 // IsEmpty reports a contradiction: no value is left, and the label may not be absent either.
 func (s Set) IsEmpty() bool { return !s.absent && !s.HasValues() }
@@ -98,7 +100,7 @@ func (s Set) Values() (values []string, listed bool) {
 
 // Excluded returns the values that NotIn takes out of a Set that is not a list. The slice must not be changed.
 func (s Set) Excluded() []string {
-	if !s.complement {
+	if !s.complement || len(s.values) == 0 {
 		return nil
 	}
 	return s.values
@@ -124,7 +126,10 @@ func (s Set) Intersect(other Set) Set {
 		both = between(other.low, other.high)
 	}
 	if both.complement {
-		both.values = keep(union(s.values, other.values), both.inBounds)
+		both.values = union(s.values, other.values)
+	}
+	if both.bounded {
+		both.values = slices.DeleteFunc(both.values, func(value string) bool { return !both.inBounds(value) })
 	}
 	both.absent = s.absent && other.absent
 	return both
