@@ -113,7 +113,9 @@ func (m Matcher) In(g *Meeting, pool *model.Object) bool {
 		return false
 	}
 	// Without the class, a pool is taken to run linux unless it says otherwise.
-	if wanted, allowed := g.shared.Set(provider.OS), pool.Requirements.Set(provider.OS); m.system(pool) == "" && wanted.Has("linux") != allowed.Has("linux") && !(wanted.Has("linux") && wanted.Has("windows")) {
+	wanted, allowed := g.shared.Set(provider.OS), pool.Requirements.Set(provider.OS)
+	onAnySystem := wanted.Has("linux") && wanted.Has("windows")
+	if m.system(pool) == "" && !onAnySystem && wanted.Has("linux") != allowed.Has("linux") {
 		return false
 	}
 	return g.catalog == nil || g.types.Len() == 0 || g.typesIn(pool).Len() > 0
