@@ -3,6 +3,7 @@ package budget
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -88,6 +89,18 @@ func (b *Budget) Blocks() bool { return b.amount == 0 && !b.BadNodes }
 
 // NeverOccurs reports a schedule that parses and names no real date.
 func (b *Budget) NeverOccurs() bool { return b.schedule != nil && b.schedule.Next(reference).IsZero() }
+
+// DailyStarts returns the times of day of the first and the last window, if one starts in every hour between them.
+func (b *Budget) DailyStarts() (first, last time.Duration, ok bool) {
+	const everyHour, everyMinute = 1<<24 - 1, 1<<60 - 1
+	if b.schedule == nil {
+		return 0, 0, false
+	}
+	hours, minutes := b.schedule.Hour&everyHour, b.schedule.Minute&everyMinute
+	at := func(hour, minute int) time.Duration { return time.Duration(hour*60+minute) * time.Minute }
+	from, to := bits.TrailingZeros64(hours), bits.Len64(hours)-1
+	return at(from, bits.TrailingZeros64(minutes)), at(to, bits.Len64(minutes)-1), hours != everyHour && bits.OnesCount64(hours) == to-from+1
+}
 
 // Stricter reports whether b is smaller than other, however many nodes there are.
 func (b *Budget) Stricter(other *Budget) bool {

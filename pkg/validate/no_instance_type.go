@@ -18,7 +18,11 @@ var noInstanceType = Rule{
 	Karpenter: "The pool stays Ready and is passed over. An event appears only once a pod is pending. A claim that cannot launch stops provisioning for every pool, for up to five minutes.",
 	Example:   example("amd64", "arm64", examplePool(entry(awsInstance+"family", "In", "m7g"), entry(provider.Arch, "In", "amd64"))),
 	run: func(p *pass) {
-		if !p.needsCatalog() || p.types.Len() > 0 {
+		if !p.needsCatalog() {
+			return
+		}
+		if p.types.Len() > 0 {
+			p.checkWindowsHasTypes()
 			return
 		}
 		// A constraint with a fault of its own is set aside, so that it hides no fault among the others.
@@ -56,6 +60,20 @@ var noInstanceType = Rule{
 		f.remedy = "Widen or remove one of these entries" + p.offered(p.catalog.Matching(culprits[:len(culprits)-1]), final.Key) + "."
 		p.report(f)
 	},
+}
+
+// checkWindowsHasTypes adds what no catalog states: the AWS provider offers windows on amd64 types only.
+func (p *pass) checkWindowsHasTypes() {
+	system := p.Object.Requirements.Get(provider.OS)
+	if p.provider != provider.AWS || system == nil || system.Set.Has("linux") || !system.Set.Has("windows") ||
+		p.types.Intersect(p.catalog.Select(provider.Arch, requirement.OneOf("amd64"))).Len() > 0 {
+		return
+	}
+	p.report(fault{
+		severity: finding.Warning, field: last(system).Field, subject: provider.Arch,
+		message: fmt.Sprintf("windows runs on amd64 only, and the other entries leave no known amd64 instance type, so %s.", p.neverWorks()),
+		remedy:  "Allow amd64 types, or use linux.",
+	})
 }
 
 // emptying returns constraints that leave none of the types, and of which none can be dropped.

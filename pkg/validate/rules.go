@@ -42,10 +42,10 @@ func Rules() []Rule {
 		apiNotServed, duplicateField, unknownField, keyNotAllowed, schemaViolation, annotationInvalid,
 
 		invalidValue, runtimeInvalid, boundCrashes, requirementConflict, lookalikeKey, unknownValue, wrongUnit,
-		noInstanceType, minValues, excludedInstanceType, randomLabel,
+		zoneOutsideRegion, noInstanceType, minValues, excludedInstanceType, randomLabel,
 
 		nodeClassKind, nodeClassMissing, nodeClassMismatch, nodeClaimUnbuildable, duration,
-		budgetInvalid, budgetNeverLifts, budgetNoEffect, budgetGap,
+		budgetInvalid, budgetNeverLifts, budgetNoEffect, budgetOverrun, budgetGap,
 		limit, staticLimit, startupTaint, loadBalancerLabel, featureGateOff,
 
 		overlayCapacity, overlayPrice, overlayNoEffect, overlayContradictsPool, overlayNeedsLabel, overlayUnintendedMatch,

@@ -33,7 +33,7 @@ var wrongUnit = Rule{
 			}
 			consequence := p.neverWorks()
 			if letsAllThrough || entry.Operator == requirement.NotIn {
-				consequence = "it keeps no instance type out"
+				consequence = "no real value of this label is kept out"
 			}
 			p.report(fault{
 				severity: finding.Warning, field: entry.Field, subject: label.Key,
