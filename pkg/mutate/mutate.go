@@ -57,7 +57,10 @@ func Plan(in Input) Result {
 	if in.Target != nil {
 		p.target = in.Target.Schema.Kind(model.Group, o.Kind).Allowlist(o.APIVersion)
 	}
-	own, _ := ParseMode(o.Annotations[model.StripAnnotation])
+	var own Mode
+	if name, annotated := o.Annotations[model.StripAnnotation]; annotated {
+		own, _ = ParseMode(name) // the rule annotation-invalid reports a wrong one
+	}
 	p.Mode = cmp.Or(own, in.Mode, Standard)
 	for _, entry := range o.Entries {
 		p.plan(entry)
