@@ -75,14 +75,23 @@ func (h *Handlers) Routes() map[string]http.Handler {
 		"/validate":    serve(h.guard(hook{"validate", validateWarningBytes, h.validate})),
 		"/mutate":      serve(h.guard(hook{"mutate", mutateWarningBytes, h.mutate})),
 		"/mutate-node": serve(h.mutateNode),
+		"/": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			limitIO(w, time.Now())
+			http.NotFound(w, r)
+		}),
 	}
+}
+
+func limitIO(w http.ResponseWriter, now time.Time) {
+	connection := http.NewResponseController(w)
+	_, _ = connection.SetReadDeadline(now.Add(ioTimeout)), connection.SetWriteDeadline(now.Add(ioTimeout)) // a recorder in a test has no deadlines
 }
 
 func serve(handle admission.HandlerFunc) http.Handler {
 	inner := &admission.Webhook{Handler: handle}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		now, connection := time.Now(), http.NewResponseController(w)
-		_, _ = connection.SetReadDeadline(now.Add(ioTimeout)), connection.SetWriteDeadline(now.Add(ioTimeout)) // a recorder in a test has no deadlines
+		now := time.Now()
+		limitIO(w, now)
 		timeout, err := time.ParseDuration(r.URL.Query().Get("timeout"))
 		if err != nil || timeout <= 0 {
 			timeout = defaultTimeout

@@ -75,21 +75,24 @@ func Run(stop context.Context, options Options) error {
 	instruments := metrics.New(ctrlmetrics.Registry)
 	instruments.TrackCertificate(func() float64 { return expiry(certificates) })
 	for path, handler := range admission.New(settings, store, instruments, log.WithName("admission")).Routes() {
-		mgr.GetWebhookServer().Register(path, handler)
+		mgr.GetWebhookServer().Register(path, shedConnections(stop, handler))
 	}
 	auditor := &audit.Auditor{Engine: settings.Engine, Store: store, Metrics: instruments, Log: log.WithName("audit"), Interval: options.AuditInterval}
-	err = errors.Join(
-		mgr.Add(store),
-		mgr.Add(manager.RunnableFunc(certificates.Start)),
-		addAudit(mgr, auditor, options),
-		mgr.AddHealthzCheck("ping", healthz.Ping),
-		mgr.AddReadyzCheck("serving", mgr.GetWebhookServer().StartedChecker()),
-		mgr.AddReadyzCheck("cluster", func(*http.Request) error {
+	ready := map[string]healthz.Checker{
+		"serving": mgr.GetWebhookServer().StartedChecker(),
+		"cluster": func(*http.Request) error {
 			if !store.Ready() {
 				return errors.New("the cluster has not been read yet")
 			}
 			return stop.Err()
-		}),
+		},
+	}
+	err = errors.Join(
+		mgr.Add(store),
+		mgr.Add(manager.RunnableFunc(certificates.Start)),
+		addAudit(mgr, auditor, options),
+		addPlainServer(mgr, "probes", options.ProbeAddress, probeRoutes(ready)),
+		addPlainServer(mgr, "metrics", options.MetricsAddress, metricsRoutes()),
 	)
 	if err != nil {
 		return err
@@ -101,10 +104,23 @@ func Run(stop context.Context, options Options) error {
 	return mgr.Start(running)
 }
 
+// shedConnections moves the API server off its kept connections while we still serve. One that was closed while idle could
+// have a review on its way, which the API server does not send again.
+func shedConnections(stop context.Context, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if stop.Err() != nil {
+			w.Header().Set("Connection", "close")
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
 func newLogger(level zapcore.Level) logr.Logger {
 	encoding := zap.NewProductionEncoderConfig()
 	encoding.EncodeTime = zapcore.RFC3339TimeEncoder
-	log := zapr.NewLogger(zap.New(zapcore.NewCore(zapcore.NewJSONEncoder(encoding), zapcore.Lock(os.Stderr), level)))
+	core := zap.New(zapcore.NewCore(zapcore.NewJSONEncoder(encoding), zapcore.Lock(os.Stderr), level))
+	zap.RedirectStdLog(core) // net/http reports failed handshakes there
+	log := zapr.NewLogger(core)
 	ctrllog.SetLogger(log)
 	klog.SetLogger(log)
 	return log
@@ -137,9 +153,8 @@ func newManager(restConfig *rest.Config, options Options, certificates certifica
 		return nil, fmt.Errorf("--webhook-bind-address %q is not HOST:PORT or :PORT", options.WebhookAddress)
 	}
 	return manager.New(restConfig, manager.Options{
-		Scheme:                 runtime.NewScheme(),
-		HealthProbeBindAddress: options.ProbeAddress,
-		Metrics:                metricsserver.Options{BindAddress: options.MetricsAddress},
+		Scheme:  runtime.NewScheme(),
+		Metrics: metricsserver.Options{BindAddress: "0"}, // see addPlainServer
 		WebhookServer: webhook.NewServer(webhook.Options{Host: host, Port: port, TLSOpts: []func(*tls.Config){func(c *tls.Config) {
 			c.GetCertificate, c.MinVersion, c.NextProtos = certificates.GetCertificate, tls.VersionTLS12, []string{"h2", "http/1.1"}
 		}}}),

@@ -84,6 +84,27 @@ func client(ca []byte) *http.Client {
 	return &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}}}
 }
 
+func TestAStoppingServerKeepsNoConnection(t *testing.T) {
+	e := withCRDs(t)
+	server, err := e.StartWebhook("webhook", "--shutdown-delay=5m")
+	e.must(err)
+	e.watchLog(server)
+	closes := func() bool {
+		response, err := client(server.CA).Get("https://" + server.Address + "/validate")
+		e.must(err)
+		e.must(response.Body.Close())
+		return response.Close
+	}
+	if closes() {
+		t.Error("a running server closes its connections")
+	}
+	go server.Terminate()
+	e.await("the server to turn unready", func() bool { return !server.Ready() })
+	if !closes() {
+		t.Error("a stopping server keeps its connections")
+	}
+}
+
 func TestCertificateReloadAndDrain(t *testing.T) {
 	e := withCRDs(t)
 	server, err := e.StartWebhook("webhook")
