@@ -16,7 +16,8 @@ build: ## the CLI and the server, in bin/
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
 
 demo: build ## a local control plane with the webhook; KEEP=1 leaves it up
-	go run ./hack/demo $(if $(KEEP),-keep)
+	go build -o bin/ ./hack/demo
+	bin/demo $(if $(KEEP),-keep)
 
 test: build ## every test that needs no more than etcd, kube-apiserver, kubectl and Helm
 	PLUMBLINE_BIN=$(CURDIR)/bin go test -timeout 30m ./...

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/plumbline-k8s/plumbline/internal/cli"
+	"github.com/plumbline-k8s/plumbline/internal/fixture"
+	"github.com/plumbline-k8s/plumbline/internal/testenv"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/validate"
 )
@@ -98,7 +100,7 @@ func TestReadmeShowsRealOutput(t *testing.T) {
 func TestCannotRun(t *testing.T) {
 	inFolder(t, map[string]string{
 		"key.yaml": "strp: all\n", "rule.yaml": "rules: {limits: off}\n", "level.yaml": "rules: {limit: fatal}\n", "mode.yaml": "strip: most\n", "later.yaml": "version: 2\n",
-		"twice.yaml": "warnOnly: true\nwarnOnly: false\n", "catalog.yaml": "catalog: missing.json\n",
+		"twice.yaml": "warnOnly: true\nwarnOnly: false\n", "catalog.yaml": "catalog: missing.json\n", "users.yaml": "exemptUsers: bob\n",
 	})
 	t.Setenv("KUBECONFIG", "none")
 	t.Setenv("KUBERNETES_SERVICE_HOST", "")
@@ -115,6 +117,8 @@ func TestCannotRun(t *testing.T) {
 		"check - --config later.yaml":                   "version 2",
 		"check - --config twice.yaml":                   "already defined",
 		"check - --config catalog.yaml":                 "missing.json",
+		"check - --config users.yaml":                   "line 1: this must be a list",
+		"explain web":                                   "write nodepool/NAME",
 		"preflight -":                                   "--to",
 		"preflight - --to 1.8.66":                       "aws/1.8.8",
 		"preflight - --from aws/1.4.0 --to azure/1.4.0": "different providers",
@@ -125,6 +129,26 @@ func TestCannotRun(t *testing.T) {
 	} {
 		if out := run(t, "", command); out.status != 2 || out.stdout != "" || !strings.Contains(out.stderr, want) {
 			t.Errorf("%s: got %+v, want %q", command, out, want)
+		}
+	}
+}
+
+func TestPreflightNamesAnOrderOnlyForAKnownDirection(t *testing.T) {
+	crds, err := json.Marshal(map[string]any{"apiVersion": "v1", "kind": "List", "items": testenv.CRDs(testenv.ClockSpeedKey)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	inFolder(t, map[string]string{"unknown/crds.json": string(crds), "pool.yaml": fixture.Pool("web")})
+	for flags, want := range map[string]string{
+		"--from 1.8.5 --to 1.8.6":         "Upgrade the CRDs",
+		"--from 1.8.6 --to 1.8.5":         "Downgrade the controller",
+		"--from 1.14.1 --to-crds unknown": "Going up",
+		"--crds unknown --to 1.8.6":       "Going up",
+		"--from 1.8.6 --to 1.8.6":         "",
+	} {
+		out := run(t, "", "preflight pool.yaml "+flags)
+		if got := regexp.MustCompile("Upgrade the CRDs|Downgrade the controller|Going up").FindString(out.stdout); got != want || out.status != 0 {
+			t.Errorf("%s: got %+v, want %q", flags, out, want)
 		}
 	}
 }

@@ -39,6 +39,9 @@ func (a *app) explainCommand() *cobra.Command {
 			}
 			kind, name, paths := splitSubject(args)
 			flags.cluster = flags.cluster || len(paths) == 0
+			if kind == "" && len(paths) > 0 && !isPath(paths[0]) && !strings.ContainsAny(paths[0], `/\.`) {
+				return fmt.Errorf("there is no file or folder %s; for an object, write nodepool/NAME or nodeoverlay/NAME", text.Quote(paths[0]))
+			}
 			checker, err := a.load(cmd.Context(), flags, paths)
 			if err != nil {
 				return err
@@ -67,17 +70,21 @@ func weekStart(zone, date string) (time.Time, error) {
 	return start, nil
 }
 
+func isPath(arg string) bool {
+	_, err := os.Stat(arg)
+	return err == nil || arg == "-"
+}
+
 // splitSubject takes KIND/NAME or KIND NAME off the front, as kubectl writes them, unless that is a path that exists.
 func splitSubject(args []string) (kind, name string, paths []string) {
-	exists := func(path string) bool { _, err := os.Stat(path); return err == nil || path == "-" }
-	if len(args) == 0 || exists(args[0]) {
+	if len(args) == 0 || isPath(args[0]) {
 		return "", "", args
 	}
 	word, name, _ := strings.Cut(args[0], "/")
 	switch kind = explainedKinds[strings.ToLower(word)]; {
 	case kind == "":
 		return "", "", args
-	case name == "" && len(args) > 1 && !exists(args[1]):
+	case name == "" && len(args) > 1 && !isPath(args[1]):
 		return kind, args[1], args[2:]
 	}
 	return kind, name, args[1:]

@@ -71,7 +71,14 @@ func Load(sources Sources) (*Config, error) {
 	return config, err
 }
 
-var unknownKey = regexp.MustCompile(`line (\d+): field (.*) not found in type`)
+var (
+	unknownKey = regexp.MustCompile(`line (\d+): field (.*) not found in type`)
+	wrongType  = regexp.MustCompile(`line (\d+): cannot unmarshal .* into (\S+)`)
+	expected   = map[string]string{
+		"[]string": "a list, such as [a, b]", "map[string]string": "rule names with their levels, such as {limit: error}",
+		"bool": "true or false", "int": "a number", "string": "one value", "config.file": "keys with their values, such as warnOnly: true",
+	}
+)
 
 func (f *file) read(path string) error {
 	data, err := manifest.ReadText(path)
@@ -86,6 +93,9 @@ func (f *file) read(path string) error {
 	}
 	if parts := unknownKey.FindStringSubmatch(err.Error()); parts != nil {
 		return fmt.Errorf("line %s: there is no key %s.%s", parts[1], text.Quote(parts[2]), cmp.Or(text.DidYouMean(parts[2], keys), " The keys are "+strings.Join(keys, ", ")+"."))
+	}
+	if parts := wrongType.FindStringSubmatch(err.Error()); parts != nil && expected[parts[2]] != "" {
+		return fmt.Errorf("line %s: this must be %s", parts[1], expected[parts[2]])
 	}
 	if !errors.Is(err, io.EOF) {
 		return errors.New(strings.Join(strings.Fields(err.Error()), " "))
@@ -122,10 +132,10 @@ func (f *file) build() (*Config, error) {
 		return nil, fmt.Errorf("strip: %w", err)
 	}
 	if c.Release, err = KnownRelease(f.Release); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("release: %w", err)
 	}
 	if c.Target, err = KnownRelease(f.TargetRelease); err != nil {
-		return nil, fmt.Errorf("target: %w", err)
+		return nil, fmt.Errorf("the target release: %w", err)
 	}
 	if options.Catalog, err = loadCatalog(f.Catalog); err != nil {
 		return nil, fmt.Errorf("catalog %s: %w", f.Catalog, err)

@@ -108,7 +108,7 @@ func (e *Explainer) whyLeftOut(pool *model.Object) string {
 		return cause
 	}
 	if pool.Pool.Replicas != nil {
-		return "it is static: it keeps its replicas, and launches nothing for pending pods."
+		return "it is static, so it keeps its replicas and launches nothing for pending pods."
 	}
 	for _, name := range []string{"cpu", "memory", "nodes", "pods"} {
 		if amount, set := pool.Pool.Limits[name].Value(); set && amount == 0 {

@@ -145,7 +145,9 @@ func (r *run) controllerChanges(o *model.Object, from, to *side, said []finding.
 			f.Rule, f.Message, f.Related = "target-controller-refuses", "under "+to.name+", "+f.Message, nil
 			findings = append(findings, f)
 		case f.Severity == finding.Warning && from != nil:
-			f.Related = nil
+			if f.Related = nil; !strings.Contains(f.Message, to.ID.String()) {
+				f.Message = "under " + to.name + ", " + f.Message
+			}
 			findings = append(findings, f)
 		}
 	}

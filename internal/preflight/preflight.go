@@ -141,7 +141,7 @@ func (r *run) finish() (*report.Report, error) {
 // sides returns a nil from where the running release is not known at all.
 func (r *run) sides() (from, to *side, err error) {
 	owner := cmp.Or(r.provider, provider.Core)
-	if to, err = newSide(r.To, owner, r.ToCRDs); err != nil {
+	if to, err = newSide(r.To, owner, r.ToCRDs, "the target release"); err != nil {
 		return nil, nil, fmt.Errorf("%w; to check against it anyway, pass its CRDs with --to-crds", err)
 	}
 	running := r.From
@@ -152,16 +152,17 @@ func (r *run) sides() (from, to *side, err error) {
 		return nil, to, nil
 	}
 	// The release's own schema comes first: CRDs that were swapped already must not make the move look harmless.
-	if from, err = newSide(running, owner, nil); running.IsZero() || err != nil {
+	const unnamed = "the installed release"
+	if from, err = newSide(running, owner, nil, unnamed); running.IsZero() || err != nil {
 		if r.Installed == nil {
 			return nil, nil, fmt.Errorf("%w; to start from it anyway, pass its CRDs with --crds", err)
 		}
-		from, err = newSide(running, owner, r.Installed)
+		from, err = newSide(running, owner, r.Installed, unnamed)
 	}
 	return from, to, err
 }
 
-func newSide(id release.ID, owner provider.ID, crds *crdcheck.Set) (*side, error) {
+func newSide(id release.ID, owner provider.ID, crds *crdcheck.Set, unnamed string) (*side, error) {
 	known, err := id.For(owner)
 	if crds == nil {
 		return &side{Release: known, name: known.ID.String(), validate: known.Schema.Validate}, err
@@ -171,9 +172,9 @@ func newSide(id release.ID, owner provider.ID, crds *crdcheck.Set) (*side, error
 		s.ID, s.Behaviour, s.name = unknown.ID, unknown.ID.Behaviour(), unknown.ID.String()
 	}
 	if id.IsZero() {
-		s.ID, s.name = release.ID{}, "the given CRDs"
+		s.ID, s.name = release.ID{}, unnamed
 		if identified, found := release.Identify(crds.Schema); found {
-			s.Release, s.name = identified, "the CRDs of "+identified.ID.String()
+			s.Release, s.name = identified, identified.ID.String()+" (going by its CRDs)"
 		}
 	}
 	s.Schema = crds.Schema

@@ -27,7 +27,7 @@ func (r *run) checkReleases(from, to *side) {
 	r.checkStoredVersions(to)
 	r.checkInStep()
 	if to.ID.IsZero() || to.ID.Known() != nil {
-		r.skip(to.name+": this release is unknown, so only its CRDs were checked", "kubernetes-version", "release-avoid", "release-drift")
+		r.skip(to.name+" is unknown, so only its CRDs were checked", "kubernetes-version", "release-avoid", "release-drift")
 	} else {
 		r.checkTarget(to)
 	}
@@ -99,11 +99,11 @@ func (r *run) checkTarget(to *side) {
 	case b.NewestKubernetes == 0:
 		r.skip("the provider's supported versions are not known", "kubernetes-version")
 	case r.Kubernetes < b.OldestKubernetes || r.Kubernetes > b.NewestKubernetes:
-		remedy := "No known release supports it."
+		remedy := "No known release supports that version."
 		if fitting := release.Spans(to.ID.Provider, func(o release.Release) bool {
 			return o.Behaviour.OldestKubernetes <= r.Kubernetes && r.Kubernetes <= o.Behaviour.NewestKubernetes
 		}); fitting != "" {
-			remedy = "It is supported by " + fitting + "."
+			remedy = fmt.Sprintf("On Kubernetes 1.%d, choose from %s.", r.Kubernetes, fitting)
 		}
 		r.say("kubernetes-version", finding.Warning, fmt.Sprintf("%s supports Kubernetes 1.%d to 1.%d, and the cluster runs 1.%d.", to.name, b.OldestKubernetes, b.NewestKubernetes, r.Kubernetes), remedy)
 	}

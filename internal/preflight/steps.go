@@ -72,9 +72,15 @@ func (r *run) listSteps(from, to *side, blocked bool) {
 		step(from != nil && !from.ID.IsZero() && to.ID.Provider == provider.AWS && !from.ID.AtLeast(1, outside.minor) && to.ID.AtLeast(1, outside.minor), outside.step)
 	}
 	step(blocked || r.found(false, "claims-not-checked"), "Run preflight on the cluster, until it finds no error.")
-	if from != nil && !to.ID.IsZero() && from.ID.Compare(to.ID) > 0 {
+	switch {
+	case from == nil:
+	case from.ID.IsZero() || to.ID.IsZero():
+		step(true, "Move. Going up, change the CRDs and then the controller; going down, the controller and then the CRDs.")
+	case from.ID.Compare(to.ID) > 0:
 		step(true, "Downgrade the controller, and then the CRDs.")
-	} else {
-		step(from != nil, "Upgrade the CRDs, and then the controller.")
+	case from.ID.Compare(to.ID) < 0:
+		step(true, "Upgrade the CRDs, and then the controller.")
+	default:
+		step(r.found(false, "crds-out-of-step"), "Install the CRDs of "+to.ID.String()+".")
 	}
 }

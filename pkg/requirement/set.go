@@ -187,7 +187,7 @@ func (s Set) String() string {
 	case !s.complement && len(s.values) == 0:
 		return string(DoesNotExist)
 	case !s.complement:
-		return "In [" + text.Some(s.values) + "]"
+		return "In [" + text.Some(inReadingOrder(s.values)) + "]"
 	}
 	var parts []string
 	switch {
@@ -201,7 +201,15 @@ func (s Set) String() string {
 		return "anything"
 	}
 	if len(s.values) > 0 {
-		parts = append(parts, "NotIn ["+text.Some(s.values)+"]")
+		parts = append(parts, "NotIn ["+text.Some(inReadingOrder(s.values))+"]")
 	}
 	return strings.Join(parts, ", ")
+}
+
+// inReadingOrder puts 4 before 16, where all the sorted values are numbers.
+func inReadingOrder(values []string) []string {
+	if slices.ContainsFunc(values, func(value string) bool { return strings.Trim(value, "0123456789") != "" }) {
+		return values
+	}
+	return slices.SortedStableFunc(slices.Values(values), func(a, b string) int { return len(a) - len(b) })
 }

@@ -101,9 +101,9 @@ func (p *pass) offered(types catalog.Types, key string) string {
 	least, greatest, _ := types.Range(key)
 	switch {
 	case len(values) == 0:
-		return fmt.Sprintf("; the types that are otherwise left have no %s", provider.Name(key))
+		return fmt.Sprintf("; the types that the others leave have no %s", provider.Name(key))
 	case label.Numeric && len(values) > 2:
-		return fmt.Sprintf("; the types that are otherwise left have %s %d to %d", provider.Name(key), least, greatest)
+		return fmt.Sprintf("; %s could be %d to %d", provider.Name(key), least, greatest)
 	}
-	return fmt.Sprintf("; the types that are otherwise left have %s %s", provider.Name(key), text.Or(values))
+	return fmt.Sprintf("; %s could be %s", provider.Name(key), text.Or(values))
 }

@@ -29,7 +29,7 @@ func (p *pass) reportViolations(consequence string, codes ...release.Code) {
 			continue
 		}
 		problem, remedy := wording.Violation(p.Object, p.provider, p.Schema, v)
-		if v.Code != release.WrongType && v.Code != release.DuplicateField {
+		if v.Code != release.WrongType && v.Code != release.DuplicateField && v.Code != release.Invalid && !model.FieldWithin(v.Field, "spec.capacity") {
 			problem += " in " + p.SchemaName
 		}
 		f := fault{severity: p.schemaSeverity(), field: v.Field, subject: p.subjectOf(v.Field), stopsLaunch: true, message: fmt.Sprintf("%s, %s.", problem, consequence), remedy: remedy}

@@ -126,7 +126,7 @@ func TestRescueAhead(t *testing.T) {
 
 func TestPreflightOnACluster(t *testing.T) {
 	e := withCRDs(t)
-	e.expect(e.plumbline("", "preflight", "--to", "1.14.0"), 0, "the CRDs of aws/1.14.1", "Safe")
+	e.expect(e.plumbline("", "preflight", "--to", "1.14.0"), 0, "aws/1.14.1 (going by its CRDs)", "Safe")
 	e.controller("1.13.0", "NodeOverlay=true")
 	e.admitted(Overlay("deal", "price: '1'"))
 	e.admitted(Pool("static", "replicas: 1"))
