@@ -160,5 +160,5 @@ func TestUnknownReleaseThroughItsCRDs(t *testing.T) {
 	input := Stream(Pool("xylo"), Pool("dedicated", "aws:tenancy In dedicated"), Pool("good"))
 	e.expect(e.plumbline(input, "check", "-", "--release", "aws/1.99.0"), 2, "unknown", "aws/1.14.1", "--crds")
 	e.expect(e.plumbline(input, "check", "-", "--crds", folder), 1, "names may not start with x", "key-not-allowed", "2 errors")
-	e.expect(e.plumbline(input, "preflight", "-", "--from", "1.14.1", "--to", "1.99.0", "--to-crds", folder), 1, "names may not start with x", "instance-tenancy", "this release is unknown")
+	e.expect(e.plumbline(input, "preflight", "-", "--from", "1.14.1", "--to", "1.99.0", "--to-crds", folder), 1, "names may not start with x", "instance-tenancy", "aws/1.99.0 is unknown")
 }
