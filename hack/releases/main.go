@@ -12,7 +12,6 @@ import (
 	"os"
 
 	"github.com/plumbline-k8s/plumbline/internal/crdcheck"
-	"github.com/plumbline-k8s/plumbline/pkg/provider"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
@@ -35,7 +34,7 @@ func run(root, out string, fresh bool) error {
 	}
 	schemas := map[release.ID]*release.Schema{}
 	if !fresh {
-		for _, id := range []provider.ID{provider.AWS, provider.Azure, provider.Core} {
+		for _, id := range release.Providers() {
 			for _, known := range release.All(id) {
 				schemas[known.ID] = known.Schema
 			}

@@ -31,8 +31,6 @@ import (
 const (
 	// defaultTimeout is the API server's own, for a review that does not say.
 	defaultTimeout = 10 * time.Second
-	// ioTimeout bounds reading a review and writing its answer, so that a slow client cannot hold a connection.
-	ioTimeout = 30 * time.Second
 	// Up to this size and this many schedules the rules take milliseconds, so that only the waits need a limit, and have one.
 	// Handing every review to another goroutine would cost more than the rules do.
 	smallReview, fewSchedules = 32 << 10, 3
@@ -75,29 +73,18 @@ func (h *Handlers) Routes() map[string]http.Handler {
 		"/validate":    serve(h.guard(hook{"validate", validateWarningBytes, h.validate})),
 		"/mutate":      serve(h.guard(hook{"mutate", mutateWarningBytes, h.mutate})),
 		"/mutate-node": serve(h.mutateNode),
-		"/": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			limitIO(w, time.Now())
-			http.NotFound(w, r)
-		}),
 	}
-}
-
-func limitIO(w http.ResponseWriter, now time.Time) {
-	connection := http.NewResponseController(w)
-	_, _ = connection.SetReadDeadline(now.Add(ioTimeout)), connection.SetWriteDeadline(now.Add(ioTimeout)) // a recorder in a test has no deadlines
 }
 
 func serve(handle admission.HandlerFunc) http.Handler {
 	inner := &admission.Webhook{Handler: handle}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		now := time.Now()
-		limitIO(w, now)
 		timeout, err := time.ParseDuration(r.URL.Query().Get("timeout"))
 		if err != nil || timeout <= 0 {
 			timeout = defaultTimeout
 		}
 		// The API server rounds its timeout up, and the answer must still reach it. A shutdown lets the review finish.
-		ctx := context.WithValue(context.WithoutCancel(r.Context()), dueKey{}, now.Add(min(timeout, defaultTimeout)*7/10))
+		ctx := context.WithValue(context.WithoutCancel(r.Context()), dueKey{}, time.Now().Add(min(timeout, defaultTimeout)*7/10))
 		inner.ServeHTTP(w, r.WithContext(ctx))
 	})
 }

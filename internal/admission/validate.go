@@ -80,7 +80,7 @@ func (h *Handlers) confirmedReview(ctx context.Context, in validate.Input, user 
 	view := h.cluster.Snapshot()
 	if o.Overlay != nil {
 		doubtful = append(doubtful, overlayKind)
-	} else if class := (model.GroupKind{Group: o.Node.ClassRef.Group, Kind: o.Node.ClassRef.Kind}); view.World.Knows(class) && h.cluster.ClassesUnsettled() {
+	} else if class := o.Node.ClassRef.GroupKind(); view.World.Knows(class) && h.cluster.ClassesUnsettled() {
 		doubtful = append(doubtful, class)
 	}
 	result := h.review(in, view, user)

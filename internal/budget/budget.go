@@ -24,6 +24,14 @@ const (
 // Unlimited is what Allowed returns when no budget applies.
 const Unlimited = math.MaxInt32
 
+// The cron parser's bits for a field that names all its values.
+const (
+	everyMinute = 1<<60 - 1
+	everyHour   = 1<<24 - 1
+	everyDay    = 1<<32 - 2
+	everyMonth  = 1<<13 - 2
+)
+
 // Budget is a parsed budget.
 type Budget struct {
 	model.Budget
@@ -92,7 +100,6 @@ func (b *Budget) NeverOccurs() bool { return b.schedule != nil && b.schedule.Nex
 
 // DailyStarts returns the times of day of the first and the last window, if one starts in every hour between them.
 func (b *Budget) DailyStarts() (first, last time.Duration, ok bool) {
-	const everyHour, everyMinute = 1<<24 - 1, 1<<60 - 1
 	if b.schedule == nil {
 		return 0, 0, false
 	}
@@ -157,7 +164,7 @@ func (l List) AlwaysActive() bool {
 		if b.schedule == nil {
 			return true
 		}
-		if everyDay, everyMonth := uint64(1<<32-2), uint64(1<<13-2); b.schedule.Dom&everyDay != everyDay || b.schedule.Month&everyMonth != everyMonth {
+		if b.schedule.Dom&everyDay != everyDay || b.schedule.Month&everyMonth != everyMonth {
 			end = reference.AddDate(2, 0, 0)
 		}
 	}
@@ -170,7 +177,7 @@ func (l List) AlwaysActive() bool {
 			if start.After(at) {
 				continue
 			}
-			if everyMinute := uint64(1<<60 - 1); b.schedule.Minute&everyMinute == everyMinute {
+			if b.schedule.Minute&everyMinute == everyMinute {
 				start = start.Truncate(time.Hour).Add(59 * time.Minute)
 			}
 			if start.Add(b.Length).After(reached) {

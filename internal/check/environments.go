@@ -41,8 +41,10 @@ func newEnvironments(in *Inventory) *environments {
 	e := &environments{inventory: in, scopeOf: map[*model.Object]string{}, members: map[string][]*model.Object{}, worlds: map[string]*model.World{}}
 	files := map[identity][]string{}
 	for _, o := range in.Objects {
-		if file := in.Documents[o].File; o.Kind != model.NodeClaim && !slices.Contains(files[identify(o)][max(len(files[identify(o)])-1, 0):], file) {
-			files[identify(o)] = append(files[identify(o)], file)
+		// A file's objects come in a row, so only the last file can be this one again.
+		id, file := identify(o), in.Documents[o].File
+		if known := files[id]; o.Kind != model.NodeClaim && (known == nil || known[len(known)-1] != file) {
+			files[id] = append(known, file)
 		}
 	}
 	hasTwin, hasBoth := map[string]bool{}, map[string]bool{}

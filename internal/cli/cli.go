@@ -18,7 +18,6 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/report"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/internal/version"
-	"github.com/plumbline-k8s/plumbline/pkg/provider"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
@@ -84,7 +83,7 @@ func (a *app) versionCommand() *cobra.Command {
 		Use: "version", Short: "Print the version, and the Karpenter releases that it knows", Args: cobra.NoArgs,
 		Run: func(*cobra.Command, []string) {
 			fmt.Fprintln(a.stdout, "plumbline", version.String())
-			for _, id := range []provider.ID{provider.AWS, provider.Azure, provider.Core} {
+			for _, id := range release.Providers() {
 				all := release.All(id)
 				fmt.Fprintf(a.stdout, "knows %s to %s (%d releases)\n", all[0].ID, all[len(all)-1].ID.Version(), len(all))
 			}
@@ -100,7 +99,7 @@ func (a *app) formatFlag(cmd *cobra.Command) {
 func releaseFlag(cmd *cobra.Command, value *string, name, usage string) {
 	cmd.Flags().StringVar(value, name, "", usage)
 	_ = cmd.RegisterFlagCompletionFunc(name, func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) { // the flag was just added
-		for _, id := range []provider.ID{provider.AWS, provider.Azure, provider.Core} {
+		for _, id := range release.Providers() {
 			for _, r := range release.All(id) {
 				names = append(names, r.ID.String())
 			}

@@ -90,8 +90,6 @@ func (m Move) Files(documents iter.Seq2[*manifest.Document, error]) (*report.Rep
 			r.noteStoredVersions(doc.JSON)
 		case check.IsKarpenters(doc):
 			err = r.take(model.DecodeManifest, doc.JSON, doc)
-		default:
-			continue
 		}
 		if err != nil {
 			return nil, err

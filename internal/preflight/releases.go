@@ -72,13 +72,14 @@ func (r *run) checkInStep() {
 		return
 	}
 	missing := slices.ContainsFunc(running.Schema.Kinds(), func(k *release.Kind) bool { return k.Group == model.Group && installed.Kind(k.Group, k.Name) == nil })
-	if !missing && installed.Agrees(running.Schema) {
+	agrees := installed.Agrees(running.Schema)
+	if agrees && !missing {
 		return
 	}
 	theirs := "match no known release"
-	if releases := release.Spans(r.provider, func(other release.Release) bool { return installed.Agrees(other.Schema) }); installed.Agrees(running.Schema) {
+	if agrees {
 		theirs = "lack a kind that it has"
-	} else if releases != "" {
+	} else if releases := release.Spans(r.provider, func(other release.Release) bool { return installed.Agrees(other.Schema) }); releases != "" {
 		theirs = "are those of " + releases
 	}
 	r.say("crds-out-of-step", finding.Warning, fmt.Sprintf("the controller is %s and the installed CRDs %s, so they may refuse or prune what it writes.", running.ID, theirs),

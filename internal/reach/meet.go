@@ -66,7 +66,7 @@ func (g *Meeting) weigh(id provider.ID) bool {
 	}
 	if !g.shared.Set(provider.OS).Has("linux") && id != provider.Core {
 		// Windows runs on amd64 only.
-		if !g.shared.Set(provider.Arch).Has("amd64") || g.catalog != nil && g.types.Len() > 0 && g.types.Intersect(g.catalog.Select(provider.Arch, requirement.OneOf("amd64"))).Len() == 0 {
+		if !g.shared.Set(provider.Arch).Has("amd64") || g.catalog != nil && g.types.Len() > 0 && !MayRunWindows(g.catalog, g.types) {
 			return false
 		}
 	}

@@ -110,7 +110,7 @@ func (m Matcher) obstacle(wanted, has *requirement.Constraint, pool *model.Objec
 // system returns the operating system that the pool's class gives its instance types, or "" if that is not known.
 func (m Matcher) system(pool *model.Object) string {
 	ref := pool.Node.ClassRef
-	class := m.World.Get(model.GroupKind{Group: ref.Group, Kind: ref.Kind}, ref.Name)
+	class := m.World.Get(ref.GroupKind(), ref.Name)
 	switch {
 	case class == nil || class.Class == nil || class.Class.ImageFamily == "" || pool.Provider == provider.Core:
 		return ""
@@ -162,6 +162,11 @@ func (m Matcher) Types(overlay, pool *model.Object) (types catalog.Types, certai
 	}
 	types = known.Matching(overlay.Requirements).Intersect(known.Matching(pool.Requirements))
 	return types, types.Len() > 0 || !NamesUnknown(known, pool.Provider, overlay.Requirements) && !NamesUnknown(known, pool.Provider, pool.Requirements)
+}
+
+// MayRunWindows reports whether one of the catalog's types may be amd64, the only architecture that Windows is offered on.
+func MayRunWindows(known *catalog.Catalog, types catalog.Types) bool {
+	return types.Intersect(known.Select(provider.Arch, requirement.OneOf("amd64"))).Len() > 0
 }
 
 // NamesUnknown reports whether the constraints ask by name for hardware that the catalog lacks, and that may well exist.

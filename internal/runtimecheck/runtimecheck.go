@@ -50,15 +50,21 @@ func Refusals(o *model.Object, id provider.ID, r release.Release) []Refusal {
 	}
 	if o.Overlay != nil {
 		for _, name := range slices.Sorted(maps.Keys(o.Overlay.Capacity)) {
-			if field := "spec.capacity[" + name + "]"; reservedResource(id, name) {
-				c.found = append(c.found, Refusal{field, field, name + " is a resource that only the provider may report", "Remove it from capacity."})
+			if field := "spec.capacity[" + name + "]"; isReserved(id, name) {
+				problem, remedy := ReservedResource(name)
+				c.found = append(c.found, Refusal{field, field, problem, remedy})
 			}
 		}
 	}
 	return c.found
 }
 
-func reservedResource(id provider.ID, name string) bool {
+// ReservedResource words an overlay's use of a resource that the CRD or the controller reserves.
+func ReservedResource(name string) (problem, remedy string) {
+	return name + " is a resource that only the provider may report", "Remove it from capacity."
+}
+
+func isReserved(id provider.ID, name string) bool {
 	switch name {
 	case "cpu", "memory", "ephemeral-storage", "pods":
 		return true

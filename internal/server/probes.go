@@ -15,7 +15,6 @@ func addPlainServer(mgr manager.Manager, name, address string, routes *http.Serv
 	if address == "" || address == "0" {
 		return nil
 	}
-	const ioTimeout = 30 * time.Second
 	return mgr.Add(&manager.Server{
 		Name: name, ShutdownTimeout: new(5 * time.Second),
 		Server: &http.Server{Addr: address, Handler: routes, ReadTimeout: ioTimeout, WriteTimeout: ioTimeout},

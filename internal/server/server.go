@@ -74,8 +74,10 @@ func Run(stop context.Context, options Options) error {
 	}
 	instruments := metrics.New(ctrlmetrics.Registry)
 	instruments.TrackCertificate(func() float64 { return expiry(certificates) })
-	for path, handler := range admission.New(settings, store, instruments, log.WithName("admission")).Routes() {
-		mgr.GetWebhookServer().Register(path, shedConnections(stop, handler))
+	routes := admission.New(settings, store, instruments, log.WithName("admission")).Routes()
+	routes["/"] = http.NotFoundHandler() // so that a wrong path gets the limits too
+	for path, handler := range routes {
+		mgr.GetWebhookServer().Register(path, limitConnections(stop, handler))
 	}
 	auditor := &audit.Auditor{Engine: settings.Engine, Store: store, Metrics: instruments, Log: log.WithName("audit"), Interval: options.AuditInterval}
 	ready := map[string]healthz.Checker{
@@ -104,10 +106,15 @@ func Run(stop context.Context, options Options) error {
 	return mgr.Start(running)
 }
 
-// shedConnections moves the API server off its kept connections while we still serve. One that was closed while idle could
-// have a review on its way, which the API server does not send again.
-func shedConnections(stop context.Context, next http.Handler) http.Handler {
+// ioTimeout bounds reading a request and writing its answer, so that a slow client cannot hold a connection.
+const ioTimeout = 30 * time.Second
+
+// limitConnections sets the deadlines that controller-runtime's webhook server has no option for. After the stop it also
+// moves the API server off its kept connections: a review that meets one as it is closed is not sent again.
+func limitConnections(stop context.Context, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		deadline, connection := time.Now().Add(ioTimeout), http.NewResponseController(w)
+		_, _ = connection.SetReadDeadline(deadline), connection.SetWriteDeadline(deadline) // they fail only on a closed connection
 		if stop.Err() != nil {
 			w.Header().Set("Connection", "close")
 		}

@@ -1,6 +1,8 @@
 package testenv
 
 import (
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -58,6 +60,18 @@ func WriteCertificate(dir string) ([]byte, error) {
 		return nil, err
 	}
 	return certificate, errors.Join(os.WriteFile(filepath.Join(dir, "tls.key"), key, 0o600), os.WriteFile(filepath.Join(dir, "tls.crt"), certificate, 0o600))
+}
+
+// Trusting returns a client's TLS configuration that has these CAs and no others. An HTTP client needs no server name.
+func Trusting(bundle []byte, serverName string) *tls.Config {
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(bundle)
+	return &tls.Config{RootCAs: roots, ServerName: serverName, MinVersion: tls.VersionTLS12}
+}
+
+// Client returns a client of a server with this CA, with connections of its own.
+func Client(ca []byte) *http.Client {
+	return &http.Client{Transport: &http.Transport{TLSClientConfig: Trusting(ca, "")}}
 }
 
 // StartWebhook runs a program of Binaries with the server's flags, and waits until it is ready.

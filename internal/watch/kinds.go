@@ -56,7 +56,7 @@ func (s *Store) followCRDs(ctx context.Context) {
 		}
 	}
 	go follow(ctx, s.Log.WithValues("resource", "customresourcedefinitions"), s.metadata.Resource(apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions")), sink[string]{
-		convert: metav1.Object.GetName, put: mark, remove: mark, failed: func(error) {},
+		convert: metav1.Object.GetName, put: mark, remove: mark, failed: func() {},
 		replace: func(names []string) {
 			s.mu.Lock()
 			names = slices.AppendSeq(names, maps.Keys(s.kinds))
@@ -172,7 +172,7 @@ func (s *Store) followObjects(ctx context.Context, f *followed) {
 				return true
 			})
 		},
-		failed: func(error) { update(func() bool { f.tried = true; return false }) },
+		failed: func() { update(func() bool { f.tried = true; return false }) },
 	})
 }
 

@@ -24,7 +24,7 @@ type sink[T any] struct {
 	put     func(T)
 	remove  func(name string)
 	replace func([]T)
-	failed  func(error)
+	failed  func()
 }
 
 // converted lets a reflector drop each object of a streamed list as it arrives.
@@ -77,7 +77,7 @@ func follow[List runtime.Object, T any](ctx context.Context, log logr.Logger, fr
 			retry = backoff
 		} else if ctx.Err() == nil {
 			log.Info("the watch failed, and will start again", "error", err.Error())
-			into.failed(err)
+			into.failed()
 		}
 	}
 }

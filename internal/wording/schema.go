@@ -19,7 +19,7 @@ func Violation(o *model.Object, id provider.ID, schema *release.Schema, v releas
 	switch v.Code {
 	case release.RestrictedKey:
 		if strings.HasPrefix(v.Field, "spec.capacity") {
-			return v.Value + " is a resource that only the provider may report", "Remove it from capacity."
+			return runtimecheck.ReservedResource(v.Value)
 		}
 		return fmt.Sprintf("the key %s is not allowed on a %s", v.Value, o.Kind), KeyRemedy(o, id, v.Value)
 	case release.UnknownField:

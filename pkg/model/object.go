@@ -82,6 +82,9 @@ type ClassRef struct {
 	Name  string `json:"name"`
 }
 
+// GroupKind names the class's kind.
+func (r ClassRef) GroupKind() GroupKind { return GroupKind{r.Group, r.Kind} }
+
 // LabelKey is the label under which Karpenter repeats the class's name.
 func (r ClassRef) LabelKey() string { return r.Group + "/" + strings.ToLower(r.Kind) }
 

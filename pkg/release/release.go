@@ -49,7 +49,7 @@ func parseID(s string) (ID, bool) {
 // suggest completes a version that lacks its patch number, or else corrects a spelling.
 func suggest(s string) string {
 	var names []string
-	for _, id := range []provider.ID{provider.AWS, provider.Azure, provider.Core} {
+	for _, id := range Providers() {
 		for _, r := range slices.Backward(All(id)) {
 			name := r.ID.String()
 			if !strings.Contains(s, "/") {
@@ -92,6 +92,9 @@ func (e *UnknownError) Error() string {
 	return fmt.Sprintf("release %s is unknown to this Plumbline; the nearest that it knows is %s", e.ID, e.Nearest)
 }
 
+// Providers lists those that have releases of their own.
+func Providers() []provider.ID { return []provider.ID{provider.AWS, provider.Azure, provider.Core} }
+
 // All lists a provider's releases, oldest first. Providers without releases of their own have the core's. The slice is shared.
 func All(id provider.ID) []Release {
 	if releases := table()[id]; releases != nil {
@@ -121,11 +124,11 @@ func (id ID) For(objects provider.ID) (Release, error) {
 
 // Known returns an *UnknownError unless the ID, or for a bare version some provider's, is in the table.
 func (id ID) Known() error {
+	if id.IsZero() {
+		return nil
+	}
 	var first error
-	for _, candidate := range []provider.ID{provider.AWS, provider.Azure, provider.Core} {
-		if id.IsZero() {
-			return nil
-		}
+	for _, candidate := range Providers() {
 		named := id
 		named.Provider = cmp.Or(id.Provider, candidate)
 		_, err := named.For(candidate)

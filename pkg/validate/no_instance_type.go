@@ -65,8 +65,7 @@ var noInstanceType = Rule{
 // checkWindowsHasTypes adds what no catalog states: the AWS provider offers windows on amd64 types only.
 func (p *pass) checkWindowsHasTypes() {
 	system := p.Object.Requirements.Get(provider.OS)
-	if p.provider != provider.AWS || system == nil || system.Set.Has("linux") || !system.Set.Has("windows") ||
-		p.types.Intersect(p.catalog.Select(provider.Arch, requirement.OneOf("amd64"))).Len() > 0 {
+	if p.provider != provider.AWS || system == nil || system.Set.Has("linux") || !system.Set.Has("windows") || reach.MayRunWindows(p.catalog, p.types) {
 		return
 	}
 	p.report(fault{

@@ -6,7 +6,6 @@ import (
 
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
-	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
 )
 
@@ -17,7 +16,7 @@ var nodeClassKind = Rule{
 	Example:   example("group: karpenter.sh", "group: karpenter.k8s.aws", strings.Replace(examplePool(), "karpenter.k8s.aws", "karpenter.sh", 1)),
 	run: func(p *pass) {
 		ref := p.Object.Node.ClassRef
-		if p.World.Facts().Served[p.classKind()] || p.Object.IsPlaceholder(ref.Group+ref.Kind) {
+		if p.World.Facts().Served[ref.GroupKind()] || p.Object.IsPlaceholder(ref.Group+ref.Kind) {
 			return
 		}
 		meant := p.provider
@@ -45,8 +44,4 @@ var nodeClassKind = Rule{
 		}
 		p.report(f)
 	},
-}
-
-func (p *pass) classKind() model.GroupKind {
-	return model.GroupKind{Group: p.Object.Node.ClassRef.Group, Kind: p.Object.Node.ClassRef.Kind}
 }

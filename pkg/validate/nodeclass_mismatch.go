@@ -20,7 +20,7 @@ var nodeClassMismatch = Rule{
 		if p.Object.PoolOwned || p.provider == provider.Core {
 			return
 		}
-		kind := p.classKind()
+		kind := p.Object.Node.ClassRef.GroupKind()
 		class := p.World.Get(kind, p.Object.Node.ClassRef.Name)
 		if class == nil {
 			p.skip("the NodeClass is not in the input")

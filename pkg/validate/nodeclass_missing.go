@@ -15,7 +15,7 @@ var nodeClassMissing = Rule{
 	Karpenter: "A pool gets NodeClassReady=False and launches nothing, with no event on the pod. A claim is deleted at once.",
 	Example:   example("name: mian", "name: main", strings.Replace(exampleClass(), "main", "mian", 1), examplePool()),
 	run: func(p *pass) {
-		kind, ref, field := p.classKind(), p.Object.Node.ClassRef, p.Object.NodeField("nodeClassRef")
+		kind, ref, field := p.Object.Node.ClassRef.GroupKind(), p.Object.Node.ClassRef, p.Object.NodeField("nodeClassRef")
 		if p.Object.PoolOwned || p.Object.IsPlaceholder(ref.Group+ref.Kind+ref.Name) {
 			return
 		}

@@ -51,6 +51,9 @@ func (p *pass) overlaysWokenByPool() (woken []*model.Object) {
 
 func (p *pass) checkTies(overlay *model.Object, pools []*model.Object) {
 	for _, rival := range p.World.OverlaysWeighing(overlay.Weight) {
+		if p.reported() == maxPairFindings {
+			return
+		}
 		// Where both get a check, the one that is dropped reports the tie.
 		if rival.Name == overlay.Name || p.AlsoChecked(rival) && (rival.Name < overlay.Name || overlay != p.Object) {
 			continue
@@ -60,7 +63,7 @@ func (p *pass) checkTies(overlay *model.Object, pools []*model.Object) {
 			id = rival.Provider
 		}
 		meeting := p.matcher.Meet(overlay, rival, id)
-		if meeting == nil || p.reported() == maxPairFindings || !p.isLive(overlay) || !p.isLive(rival) {
+		if meeting == nil || !p.isLive(overlay) || !p.isLive(rival) {
 			continue
 		}
 		shared := slices.DeleteFunc(slices.Clone(pools), func(pool *model.Object) bool { return !p.matcher.In(meeting, pool) })

@@ -2,11 +2,8 @@ package main
 
 import (
 	"bytes"
-	"crypto/tls"
-	"crypto/x509"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"strconv"
 	"strings"
@@ -89,9 +86,7 @@ func interleave(server, floor *testenv.Server, path, kind string) (ours, floors 
 
 // cpuPerReview sends reviews one after another over TLS and HTTP/1.1, and returns the server's CPU time for each, in µs.
 func cpuPerReview(server *testenv.Server, path string, body []byte) float64 {
-	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM(server.CA)
-	client := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}}}
+	client := testenv.Client(server.CA)
 	defer client.CloseIdleConnections()
 	before := cpuTime(server.PID)
 	for range requestsPerRound {

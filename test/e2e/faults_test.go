@@ -1,11 +1,8 @@
 package e2e
 
 import (
-	"crypto/tls"
-	"crypto/x509"
 	"fmt"
 	"io"
-	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -78,19 +75,13 @@ func TestFaults(t *testing.T) {
 	}
 }
 
-func client(ca []byte) *http.Client {
-	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM(ca)
-	return &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}}}
-}
-
 func TestAStoppingServerKeepsNoConnection(t *testing.T) {
 	e := withCRDs(t)
 	server, err := e.StartWebhook("webhook", "--shutdown-delay=5m")
 	e.must(err)
 	e.watchLog(server)
 	closes := func() bool {
-		response, err := client(server.CA).Get("https://" + server.Address + "/validate")
+		response, err := testenv.Client(server.CA).Get("https://" + server.Address + "/validate")
 		e.must(err)
 		e.must(response.Body.Close())
 		return response.Close
@@ -114,7 +105,7 @@ func TestCertificateReloadAndDrain(t *testing.T) {
 	e.must(err)
 	url := "https://" + server.Address + "/validate"
 	e.await("the new certificate", func() bool {
-		response, err := client(ca).Get(url)
+		response, err := testenv.Client(ca).Get(url)
 		return err == nil && response.Body.Close() == nil
 	})
 
@@ -130,7 +121,7 @@ func TestCertificateReloadAndDrain(t *testing.T) {
 		_, _ = io.WriteString(writer, review[20:])
 		writer.Close()
 	}()
-	response, err := client(ca).Post(url, "application/json", body)
+	response, err := testenv.Client(ca).Post(url, "application/json", body)
 	e.must(err)
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)

@@ -4,7 +4,6 @@ import (
 	"archive/tar"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -132,7 +131,7 @@ func (in *installation) rollOut() {
 		in.replicas = append(in.replicas, replica)
 	}
 	for _, replica := range old {
-		if status := replica.Terminate(); replica.Log() != "" && status > 0 {
+		if status := replica.Terminate(); status != 0 {
 			in.Errorf("a replica ended with status %d", status)
 		}
 	}
@@ -145,9 +144,7 @@ func (in *installation) bundle(kind string) string {
 
 // trusts shakes hands as the API server would, on a new connection.
 func trusts(bundle string, replica *testenv.Server) error {
-	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM([]byte(bundle))
-	connection, err := tls.Dial("tcp", replica.Address, &tls.Config{RootCAs: roots, ServerName: "plumbline." + namespace + ".svc", MinVersion: tls.VersionTLS12})
+	connection, err := tls.Dial("tcp", replica.Address, testenv.Trusting([]byte(bundle), "plumbline."+namespace+".svc"))
 	if err == nil {
 		connection.Close()
 	}

@@ -2,20 +2,19 @@ package e2e
 
 import (
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"io"
 	"net"
 	"os"
 	"testing"
 	"time"
+
+	"github.com/plumbline-k8s/plumbline/internal/testenv"
 )
 
 func TestStalledClientsAreCutOff(t *testing.T) {
 	e := withCRDs(t)
 	server := e.webhook()
-	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM(server.CA)
 	const headers = " HTTP/1.1\r\nHost: plumbline\r\nContent-Type: application/json\r\nContent-Length: 100\r\n"
 	stalled := map[string]net.Conn{}
 	for _, c := range []struct{ name, address, sent string }{
@@ -28,7 +27,7 @@ func TestStalledClientsAreCutOff(t *testing.T) {
 		connection, err := net.Dial("tcp", c.address)
 		e.must(err)
 		if c.address == server.Address {
-			connection = tls.Client(connection, &tls.Config{RootCAs: roots, ServerName: "127.0.0.1", MinVersion: tls.VersionTLS12})
+			connection = tls.Client(connection, testenv.Trusting(server.CA, "127.0.0.1"))
 		}
 		t.Cleanup(func() { connection.Close() })
 		e.must(connection.SetDeadline(time.Now().Add(3 * time.Minute)))
