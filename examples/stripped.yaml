@@ -1,4 +1,4 @@
-# The clock speed key came with 1.1. An older CRD refuses the whole pool for it, unless the webhook strips it.
+# The clock speed key came with 1.1. An older CRD refuses the whole pool for it, unless the webhook replaces it.
 apiVersion: karpenter.sh/v1
 kind: NodePool
 metadata:

@@ -10,11 +10,14 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/plumbline-k8s/plumbline/internal/testing/fixture"
 	"github.com/plumbline-k8s/plumbline/internal/testing/testenv"
+	"github.com/plumbline-k8s/plumbline/pkg/catalog"
+	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 
 // scene is one kubectl apply of an example.
@@ -23,14 +26,14 @@ type scene struct {
 	// rule is the one that must speak. With none, nothing may.
 	rule    string
 	refused bool
-	// prepare may be nil.
-	prepare func(*testenv.Cluster) error
+	// prepare and confirm may be nil.
+	prepare, confirm func(*testenv.Cluster) error
 }
 
 var scenes = []scene{
 	{title: "A pool that can never launch is refused.", file: "refused.yaml", rule: "requirement-conflict", refused: true},
 	{title: "Exists admits the overlay's value, and Karpenter will still not apply the overlay.", file: "exists-overlay.yaml", rule: "overlay-needs-label"},
-	{title: "A key that this cluster's older CRD lacks is stripped.", file: "stripped.yaml", rule: "stripped"},
+	{title: "A key that this cluster's older CRD lacks gives way to one that selects the same instance types.", file: "stripped.yaml", rule: "stripped", confirm: showTypes},
 	{title: "A good pool passes without a word.", file: "clean.yaml"},
 	{title: "An edit that renames a label which running pods select says what becomes of them.", file: "stranding.yaml", rule: "workload-stranded", prepare: runShop},
 }
@@ -51,6 +54,28 @@ func (s scene) play(cluster *testenv.Cluster, number int) error {
 	if (out.Status != 0) != s.refused || !saidAsExpected {
 		return fmt.Errorf("%s did not have the expected result", s.file)
 	}
+	if s.confirm != nil {
+		return s.confirm(cluster)
+	}
+	return nil
+}
+
+// showTypes compares the instance types of stripped.yaml with those of the pool that the cluster has stored.
+func showTypes(cluster *testenv.Cluster) error {
+	written := cluster.Kubectl("", "create", "--dry-run=client", "-o", "json", "-f", example("stripped.yaml"))
+	stored := cluster.Kubectl("", "get", "nodepool", "fast", "-o", "json")
+	var types [][]string
+	for _, out := range []string{written.Stdout, stored.Stdout} {
+		pool, err := model.Decode([]byte(out))
+		if err != nil {
+			return err
+		}
+		types = append(types, catalog.EC2().Matching(pool.Requirements).Names())
+	}
+	if len(types[0]) == 0 || !slices.Equal(types[0], types[1]) {
+		return fmt.Errorf("the manifest allows %d instance types, and the stored pool %d", len(types[0]), len(types[1]))
+	}
+	fmt.Printf("# The manifest and the stored pool allow the same %d instance types.\n", len(types[0]))
 	return nil
 }
 

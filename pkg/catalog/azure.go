@@ -136,6 +136,7 @@ func (s azureSize) instanceType() instanceType {
 	t.labels[azurePrefix+"family"] = name.family
 	t.labels[azurePrefix+"series"] = name.series()
 	t.labels[azurePrefix+"version"] = cmp.Or(name.version, "1")
+	t.setOptional(azurePrefix+"accelerator", name.accelerator)
 	t.setOptional(azurePrefix+"gpu-manufacturer", s.gpuMaker)
 	t.hardware.setGPUs(s.gpuMaker, Unknown)
 	if s.gpuMaker == "" {

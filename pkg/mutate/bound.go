@@ -17,14 +17,16 @@ func (p *planner) planBound(entry requirement.Entry, by refuser) {
 	}
 	_, wellFormed := entry.Bound()
 	change, exact := p.exclusiveForm(entry)
+	isSame := func(e requirement.Entry) bool { return isSameEntry(e, entry) }
+	isLeftAlone := by == byTarget && p.Stored != nil && p.Stored.Pool != nil && slices.ContainsFunc(p.Stored.Entries, isSame)
 	var remedy string
 	switch {
 	case !wellFormed:
 		remedy = "Use Gt or Lt, with one whole number of 0 or more."
 	case !exact:
 		remedy = "It has no exact form with Gt or Lt: use Exists, or move to 1.9 or later."
-	case p.Mode.includes(Lossless) && !p.Object.Provider.Traits().Managed:
-		message := fmt.Sprintf("%s was rewritten as %s, which means the same, since %s has no %s.", entry, change.condition(), p.name(by), entry.Operator)
+	case p.Mode.includes(Lossless) && !isLeftAlone && !p.Object.Provider.Traits().Managed:
+		message := fmt.Sprintf("%s %s rewritten as %s, which means the same, since %s has no %s.", entry, p.tense(), change.condition(), p.name(by), entry.Operator)
 		p.change(change, message, "Write it that way in the source.")
 		return
 	default:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/wording"
 	"github.com/plumbline-k8s/plumbline/internal/rules/schema"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
@@ -13,13 +14,26 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
 
-// planKey reports whether the entry is removed.
+// stripping is what it takes to remove an entry, and what that does.
+type stripping struct {
+	// needs is the least mode that does it.
+	needs Mode
+	// effect is a clause. With a standIn there is none.
+	effect  string
+	standIn standIn
+}
+
+func (s stripping) hasStandIn() bool { return s.standIn.Key != "" }
+
+// planKey deals with an entry whose key is refused, and reports whether it is removed.
 func (p *planner) planKey(entry requirement.Entry, by refuser) bool {
-	needs, effect := p.modeFor(entry)
-	stays := p.mustStay(entry)
-	if p.Mode.includes(needs) && stays == "" {
-		message := fmt.Sprintf("%s was removed, since %s does not allow that key; %s.", entry, p.name(by), effect)
-		p.change(Change{Entry: entry}, message, "To keep it, use the CRDs of "+p.allowedIn(entry.Key)+".")
+	how := p.strippingOf(entry)
+	stays := p.mustStay(entry, by)
+	if p.keepWidened(entry, how) {
+		return true
+	}
+	if p.Mode.includes(how.needs) && stays == "" {
+		p.strip(entry, how, p.name(by)+" does not allow that key", p.wayToKeep(entry.Key, by))
 		return true
 	}
 	if p.keepStripped(entry) {
@@ -30,34 +44,45 @@ func (p *planner) planKey(entry requirement.Entry, by refuser) bool {
 		remedy = wording.KeyRemedyBeforeMove(p.Object, p.provider(), entry.Key)
 	}
 	switch {
-	case needs != never && stays != "":
-		remedy = stays + " " + remedy
-	case needs != never:
-		remedy += fmt.Sprintf(" To have it stripped, set the annotation %s: %s; %s.", model.StripAnnotation, needs, effect)
+	case how.needs == never:
+	case stays != "":
+		remedy = stays + " " + remedy + how.alternative()
+	case how.hasStandIn():
+		remedy += how.alternative()
+	default:
+		remedy += fmt.Sprintf(" To have it stripped, set the annotation %s: %s; %s.", model.StripAnnotation, how.needs, how.effect)
 	}
 	p.keep(entry, schema.KeyNotAllowed, "the key "+entry.Key, by, remedy)
 	return false
 }
 
-// keepStripped removes a template label that was stripped from the stored pool before, and reports whether it did.
-// The source still has the label, and would bring it back with the first sync after the CRD came to allow it.
-func (p *planner) keepStripped(entry requirement.Entry) bool {
-	if !entry.IsLabel || p.Stored == nil || p.Mode == Off {
-		return false
+// alternative is a sentence that starts with a space, or "".
+func (s stripping) alternative() string {
+	if !s.hasStandIn() {
+		return ""
 	}
-	wasRemoved := slices.ContainsFunc(Removed(p.Stored), func(e requirement.Entry) bool { return e.IsLabel && e.Key == entry.Key })
-	if !wasRemoved {
-		return false
+	return fmt.Sprintf(" A requirement on %s can select the same instance types.", s.standIn.Key)
+}
+
+// strip removes an entry. The first entry on its key gets the stand-in for them all.
+func (p *planner) strip(entry requirement.Entry, how stripping, cause, remedy string) {
+	if !how.hasStandIn() {
+		p.change(Change{Entry: entry}, fmt.Sprintf("%s %s removed, since %s; %s.", entry, p.tense(), cause, how.effect), remedy)
+		return
 	}
-	// Anyone can write the annotation, and it must not make us remove what no mode would.
-	needs, _ := p.modeFor(entry)
-	if needs == never {
-		return false
+	change := Change{Entry: entry, StandIn: &how.standIn.Entry}
+	change.sharesStandIn = slices.ContainsFunc(p.result.Changes, func(c Change) bool { return c.Entry.Key == entry.Key && c.StandIn != nil })
+	message := fmt.Sprintf("%s %s replaced by %s, since %s. That selects the same instance types, but leaves out any that are newer than Plumbline's catalog.",
+		entry, p.tense(), how.standIn.Entry, cause)
+	p.change(change, message, remedy)
+}
+
+func (p *planner) wayToKeep(key string, by refuser) string {
+	releases := cmp.Or(wording.AllowedIn(p.provider(), p.Object.Kind, key), "a release that allows it")
+	if by == byTarget {
+		return "To keep it, unset the target release, or choose one of " + releases + "."
 	}
-	message := fmt.Sprintf("%s stays removed, since it was stripped from this pool before, and its return would replace every node.", entry)
-	remedy := fmt.Sprintf("To bring it back and have the nodes replaced, set the annotation %s: %q on the pool.", model.StripAnnotation, Off)
-	p.change(Change{Entry: entry}, message, remedy)
-	return true
+	return "To keep it, use the CRDs of " + releases + "."
 }
 
 func (p *planner) provider() provider.ID {
@@ -70,35 +95,39 @@ func (p *planner) provider() provider.ID {
 	return p.Object.Provider
 }
 
-func (p *planner) allowedIn(key string) string {
-	return cmp.Or(wording.AllowedIn(p.provider(), p.Object.Kind, key), "a release that allows it")
-}
-
-// modeFor returns the least mode that strips the entry, and what stripping it does.
-func (p *planner) modeFor(entry requirement.Entry) (Mode, string) {
+func (p *planner) strippingOf(entry requirement.Entry) stripping {
 	o := p.Object
 	label, wellKnown := provider.ForKey(entry.Key).Label(entry.Key)
 	domain, _, _ := strings.Cut(entry.Key, "/")
 	kubernetes := strings.HasSuffix(domain, "kubernetes.io") || strings.HasSuffix(domain, "k8s.io")
 	switch {
 	case o.Provider.Traits().Managed || entry.Key == provider.NodePool || entry.Key == "kubernetes.io/hostname" || !wellKnown && !kubernetes:
-		return never, ""
+		return stripping{needs: never}
 	case o.Overlay != nil:
-		return All, "the overlay then applies to more nodes"
+		return stripping{needs: All, effect: "the overlay then applies to more nodes"}
 	case label.Source == provider.ClassName && repeats(entry, o.Node.ClassRef):
-		return Lossless, "it only repeats nodeClassRef"
+		return stripping{needs: Lossless, effect: "it only repeats nodeClassRef"}
 	case label.Source == provider.ClassName:
-		return never, ""
+		return stripping{needs: never}
 	case label.Source == provider.Hardware && p.ByKarpenter && p.listsInstanceTypes():
-		return Lossless, "Karpenter has already chosen the instance types"
-	case label.Source == provider.Hardware && !kubernetes && o.Pool != nil:
-		return Standard, "the pool is then wider, and may launch instance types that the entry excluded"
+		return stripping{needs: Lossless, effect: "Karpenter has already chosen the instance types"}
+	case label.Source == provider.Hardware && !label.Optional && !label.Numeric && entry.Operator == requirement.Exists && entry.MinValues == 0:
+		return stripping{needs: Standard, effect: "every instance type has that label"}
 	case label.Source == provider.Hardware && !kubernetes:
-		return Standard, "the claim may then launch an instance type that the entry excluded"
+		return p.hardwareStripping(entry.Key)
 	case wellKnown:
-		return All, "nodes may then launch on capacity that the entry excluded"
+		return stripping{needs: All, effect: "nodes may then launch on capacity that the entry excluded"}
 	}
-	return All, "nodes then lack the label"
+	return stripping{needs: All, effect: "nodes then lack the label"}
+}
+
+func (p *planner) hardwareStripping(key string) stripping {
+	standIn := p.standInFor(p.Object.Provider.Canonical(key))
+	if standIn.lack == "" {
+		return stripping{needs: Standard, standIn: standIn}
+	}
+	const effect = "nothing can stand in for it, as %s, so the %s is then wider, and may launch instance types that the entry excluded"
+	return stripping{needs: All, effect: fmt.Sprintf(effect, standIn.lack, kinds.Noun(p.Object))}
 }
 
 func repeats(entry requirement.Entry, ref model.ClassRef) bool {
@@ -110,12 +139,16 @@ func (p *planner) listsInstanceTypes() bool {
 	return p.Object.Kind == model.NodeClaim && len(types) > 0
 }
 
-// mustStay says why stripping the entry would replace nodes, or returns "".
-func (p *planner) mustStay(entry requirement.Entry) string {
-	if entry.IsLabel && p.Stored != nil && p.Stored.Requirements.Get(entry.Key).Label() != nil {
+// mustStay says why the entry is left alone whatever the mode allows, or returns "".
+func (p *planner) mustStay(entry requirement.Entry, by refuser) string {
+	switch {
+	case entry.IsLabel && p.isStored(entry):
 		return "It stays, since removing a template label replaces the pool's nodes."
-	}
-	if p.Pool == nil || p.Pool.Requirements.Get(p.Pool.Provider.Canonical(entry.Key)) == nil {
+	case entry.IsLabel && p.KeepsLabels && p.Mode != All:
+		return "It stays, since removing a template label replaces every node of a pool that has it."
+	case by == byTarget && p.Object.Pool != nil && p.isStored(entry):
+		return "It stays, since the stored pool has it and the installed CRD allows it."
+	case p.Pool == nil || p.Pool.Requirements.Get(p.Pool.Provider.Canonical(entry.Key)) == nil:
 		return ""
 	}
 	label, _ := provider.ForKey(entry.Key).Label(entry.Key)
@@ -123,4 +156,15 @@ func (p *planner) mustStay(entry requirement.Entry) string {
 		return ""
 	}
 	return fmt.Sprintf("It stays, since %s requires it and the node would be born drifted: remove it there first.", p.Pool.At("").Object())
+}
+
+// isStored reports whether the stored object has the entry's key in the same place.
+func (p *planner) isStored(entry requirement.Entry) bool {
+	return p.Stored != nil && slices.ContainsFunc(p.Stored.Entries, func(e requirement.Entry) bool { return isOnSameKey(e, entry) })
+}
+
+func isOnSameKey(a, b requirement.Entry) bool { return a.Key == b.Key && a.IsLabel == b.IsLabel }
+
+func isSameEntry(a, b requirement.Entry) bool {
+	return isOnSameKey(a, b) && a.Operator == b.Operator && slices.Equal(a.Values, b.Values)
 }

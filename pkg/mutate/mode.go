@@ -17,9 +17,9 @@ const (
 	Off Mode = "off"
 	// Lossless makes only the changes that change no outcome.
 	Lossless Mode = "lossless"
-	// Standard also strips hardware keys from claims and pools. It is what the zero Mode means.
+	// Standard also replaces a hardware key with a requirement that selects the same instance types. It is what the zero Mode means.
 	Standard Mode = "standard"
-	// All also strips tenancy, reservation and placement keys, kubernetes.io labels, and an overlay's keys.
+	// All also strips what nothing can stand in for, such as tenancy and an overlay's keys. It widens the object.
 	All Mode = "all"
 )
 

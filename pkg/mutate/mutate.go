@@ -4,10 +4,10 @@ package mutate
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/plumbline-k8s/plumbline/internal/rules/moves"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
+	"github.com/plumbline-k8s/plumbline/pkg/catalog"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
@@ -27,6 +27,14 @@ type Input struct {
 	// Pool is a claim's pool, and ByKarpenter whether Karpenter made the claim.
 	Pool        *model.Object
 	ByKarpenter bool
+	// Catalog holds the instance types that stand-ins list. The default is the built-in one.
+	Catalog *catalog.Catalog
+	// Claims are the metadata of the stored pool's claims, or nil if they were not read.
+	Claims []*model.Object
+	// WarnOnly changes no user's object, and says what would change. Karpenter's claims get the lossless changes.
+	WarnOnly bool
+	// KeepsLabels is for a pool whose stored version is not known. Its template labels then go only in the mode All.
+	KeepsLabels bool
 }
 
 // Change is one entry that is removed or rewritten.
@@ -35,6 +43,11 @@ type Change struct {
 	// Operator and Values replace the entry's. Without an Operator, the entry is removed.
 	Operator requirement.Operator
 	Values   []string
+	// StandIn is the requirement that takes the place of a removed entry, or nil.
+	StandIn *requirement.Entry
+
+	// sharesStandIn is true where an earlier Change writes the StandIn.
+	sharesStandIn bool
 }
 
 func (c Change) condition() string {
@@ -63,13 +76,23 @@ func Plan(in Input) Result {
 		own, _ = ParseMode(name) // the rule annotation-invalid reports a wrong one
 	}
 	p.Mode = cmp.Or(own, in.Mode, Standard)
+	if in.WarnOnly && in.ByKarpenter && p.Mode != Off {
+		p.Mode = Lossless
+	}
+	if in.Catalog == nil {
+		p.Catalog = catalog.BuiltIn()
+	}
 	p.planAll()
 	if len(p.result.Changes) > 0 && len(recordOf(o, p.result.Changes)) > maxRecord {
 		// What cannot be recorded is not stripped.
 		p.Mode = Off
 		p.planAll()
 	}
-	p.result.Patch = patch(o, in.Stored, p.result.Changes)
+	if p.onlyTells() {
+		p.result.Changes = nil
+	} else {
+		p.result.Patch = patch(o, in.Stored, p.result.Changes)
+	}
 	finding.Sort(p.result.Findings)
 	return p.result
 }
@@ -106,6 +129,15 @@ func (p *planner) name(by refuser) string {
 	return moves.TargetName(p.Target)
 }
 
+func (p *planner) onlyTells() bool { return p.WarnOnly && !p.ByKarpenter }
+
+func (p *planner) tense() string {
+	if p.onlyTells() {
+		return "would be"
+	}
+	return "was"
+}
+
 func (p *planner) planAll() {
 	p.result = Result{}
 	for _, entry := range p.Object.Entries {
@@ -136,6 +168,9 @@ func (p *planner) plan(entry requirement.Entry) {
 }
 
 func (p *planner) change(change Change, message, remedy string) {
+	if p.onlyTells() {
+		remedy = "Nothing was changed, since Plumbline only warns. " + remedy
+	}
 	p.result.Changes = append(p.result.Changes, change)
 	p.result.Findings = append(p.result.Findings, moves.Stripped.Finding(p.Object.At(change.Entry.Field), message, remedy))
 }
@@ -143,11 +178,10 @@ func (p *planner) change(change Change, message, remedy string) {
 // keep reports what stays although it is not allowed. What the stored object has already is left for the API server to judge.
 func (p *planner) keep(entry requirement.Entry, broken *rule.Rule, what string, by refuser, remedy string) {
 	f := broken.Finding(p.Object.At(entry.Field), p.name(by)+" does not allow "+what+".", remedy)
-	isSame := func(e requirement.Entry) bool { return e.Key == entry.Key && e.IsLabel == entry.IsLabel }
 	switch {
 	case by == byTarget:
 		f = moves.Refusal{Object: p.Object, Field: entry.Field, Problem: what + " is not allowed", Target: p.name(by), Remedy: remedy}.Finding()
-	case p.Stored != nil && slices.ContainsFunc(p.Stored.Entries, isSame):
+	case p.isStored(entry):
 		f.Severity = finding.Warning
 		f.Message = fmt.Sprintf("%s does not allow %s, so the API server may refuse edits.", p.name(by), what)
 	}

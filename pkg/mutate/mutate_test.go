@@ -72,7 +72,7 @@ func TestLeastMode(t *testing.T) {
 		{"Gte 0 on a custom key", "aws/1.8.6", Pool("web", "rack Gte 0"), "", ""},
 		{"a bound without a value", "aws/1.8.6", Pool("web", "rack Gte"), "", ""},
 		{"an Auto Mode pool", "aws/1.8.6", Pool("web", "nodeClassRef: {group: eks.amazonaws.com, kind: NodeClass, name: a}", "rack Gte 1"), "", ""},
-		{"hardware on Azure", "azure/1.4.0", Pool("web", "nodeClassRef: {group: karpenter.azure.com, kind: AKSNodeClass, name: a}", "karpenter.azure.com/sku-accelerator In a"), "", mutate.Standard},
+		{"hardware on Azure", "azure/1.4.0", Pool("web", "nodeClassRef: {group: karpenter.azure.com, kind: AKSNodeClass, name: a}", "karpenter.azure.com/sku-accelerator In A100"), "", mutate.Standard},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			reached := false
@@ -103,7 +103,7 @@ func TestRecordKeepsEarlierChanges(t *testing.T) {
 	const earlier = `{"version":1,"changes":[{"from":"requirements","key":"a","operator":"Gte","values":["2"],"became":"Gt 1"}]}`
 	o := Decode(t, Pool("web", clock, "own annotations: {plumbline/stripped: '"+earlier+"'}"))
 	got := apply(t, o, mutate.Plan(mutate.Input{Object: o, Installed: known(t, "aws/1.0.8").Schema})).Annotations[model.StrippedAnnotation]
-	want := strings.TrimSuffix(earlier, "]}") + `,{"from":"requirements","key":"karpenter.k8s.aws/instance-cpu-sustained-clock-speed-mhz","operator":"Gt","values":["3000"]}]}`
+	want := strings.TrimSuffix(earlier, "]}") + `,{"from":"requirements","key":"karpenter.k8s.aws/instance-cpu-sustained-clock-speed-mhz","operator":"Gt","values":["3000"],"standIn":"karpenter.k8s.aws/instance-family"}]}`
 	if got != want {
 		t.Errorf("got %s", got)
 	}

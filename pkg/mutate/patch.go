@@ -17,8 +17,9 @@ type Operation struct {
 }
 
 const (
-	labelsPointer     = "/spec/template/metadata/labels"
-	annotationPointer = "/metadata/annotations/plumbline~1stripped"
+	requirementsPointer = "/spec/template/spec/requirements"
+	labelsPointer       = "/spec/template/metadata/labels"
+	annotationPointer   = "/metadata/annotations/plumbline~1stripped"
 )
 
 func patch(o, stored *model.Object, changes []Change) []Operation {
@@ -39,6 +40,8 @@ func entryOperations(o, stored *model.Object, changes []Change) []Operation {
 		path := pointer(change.Entry)
 		switch {
 		case change.Entry.IsLabel && labelsGone:
+		case change.writesStandIn() && !change.Entry.IsLabel:
+			operations = append(operations, set("replace", path, written(change.StandIn)))
 		case change.Operator == "":
 			operations = append(operations, remove(path))
 		case change.Values == nil:
@@ -47,7 +50,33 @@ func entryOperations(o, stored *model.Object, changes []Change) []Operation {
 			operations = append(operations, set("replace", path+"/operator", change.Operator), set("replace", path+"/values/0", change.Values[0]))
 		}
 	}
+	return append(operations, labelStandIns(o, changes)...)
+}
+
+func (c Change) writesStandIn() bool { return c.StandIn != nil && !c.sharesStandIn }
+
+// labelStandIns adds the stand-ins of template labels to the requirements.
+func labelStandIns(o *model.Object, changes []Change) []Operation {
+	var operations []Operation
+	for _, change := range changes {
+		if change.Entry.IsLabel && change.writesStandIn() {
+			operations = append(operations, set("add", requirementsPointer+"/-", written(change.StandIn)))
+		}
+	}
+	if operations != nil && requirementCount(o) == 0 { // the list may be missing
+		return append([]Operation{set("add", requirementsPointer, []writtenRequirement{})}, operations...)
+	}
 	return operations
+}
+
+type writtenRequirement struct {
+	Key      string               `json:"key"`
+	Operator requirement.Operator `json:"operator"`
+	Values   []string             `json:"values"`
+}
+
+func written(e *requirement.Entry) writtenRequirement {
+	return writtenRequirement{Key: e.Key, Operator: e.Operator, Values: e.Values}
 }
 
 // annotationOperations sets the annotation to the record, and adds the maps above it that the object lacks.
@@ -99,7 +128,7 @@ func hasEmptyLabelMap(o *model.Object) bool {
 
 func remove(path string) Operation { return Operation{Op: "remove", Path: path} }
 
-func set[T string | map[string]string | requirement.Operator](op, path string, value T) Operation {
+func set[T string | map[string]string | requirement.Operator | writtenRequirement | []writtenRequirement](op, path string, value T) Operation {
 	data, _ := json.Marshal(value) // strings only
 	return Operation{Op: op, Path: path, Value: data}
 }

@@ -36,16 +36,18 @@ type recordedItem struct {
 	MinValues int                  `json:"minValues,omitempty"`
 	// Became is the rewritten condition; a removed entry has none.
 	Became string `json:"became,omitempty"`
+	// StandIn is the key of the requirement that took the place of a removed entry.
+	StandIn string `json:"standIn,omitempty"`
 }
 
 // readRecord reports false if the object has no record, or one that this version cannot read.
 func readRecord(o *model.Object) ([]recordedItem, bool) {
-	written, annotated := o.Annotations[model.StrippedAnnotation]
+	value, annotated := o.Annotations[model.StrippedAnnotation]
 	if !annotated {
 		return nil, false
 	}
 	var r record
-	err := json.Unmarshal([]byte(written), &r)
+	err := json.Unmarshal([]byte(value), &r)
 	if err != nil || r.Version != recordVersion {
 		return nil, false
 	}
@@ -60,6 +62,9 @@ func itemOf(change Change) recordedItem {
 	}
 	if change.Operator != "" {
 		item.Became = change.condition()
+	}
+	if change.StandIn != nil {
+		item.StandIn = change.StandIn.Key
 	}
 	return item
 }
@@ -89,14 +94,16 @@ func (item recordedItem) isBackIn(o *model.Object) bool {
 // Removed returns the entries that the annotation plumbline/stripped records as removed, and that the object still lacks.
 // They have no Field. Bounds that were only rewritten are left out, since their return changes nothing.
 func Removed(o *model.Object) []requirement.Entry {
-	items, _ := readRecord(o)
 	var entries []requirement.Entry
-	for _, item := range items {
-		if item.Became == "" && !item.isBackIn(o) {
-			entries = append(entries, item.entry())
-		}
+	for _, item := range removals(o) {
+		entries = append(entries, item.entry())
 	}
 	return entries
+}
+
+func removals(o *model.Object) []recordedItem {
+	items, _ := readRecord(o)
+	return slices.DeleteFunc(items, func(item recordedItem) bool { return item.Became != "" || item.isBackIn(o) })
 }
 
 // CheckRecord returns a finding if the annotation plumbline/stripped of a stored object is no longer true. That happens

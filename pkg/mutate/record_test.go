@@ -62,8 +62,8 @@ func TestAStrippedLabelAfterTheCRDAllowsIt(t *testing.T) {
 func TestOnlyStrippableLabelsStayStripped(t *testing.T) {
 	forged := recordPart(`{"version":1,"changes":[{"from":"labels","key":"team","operator":"In","values":["a"]}]}`)
 	for name, in := range map[string]mutate.Input{
-		"a requirement returns, since that replaces only the nodes that it excludes": {Object: Decode(t, Pool("web", flexKey+" In true")), Stored: storedUnderOldCRD(t, flexKey+" In true")},
-		"a custom label in a forged record":                                          {Object: Decode(t, Pool("web", "labels: {team: a}")), Stored: Decode(t, Pool("web", forged))},
+		"NotIn returns, since a node without the label fits it": {Object: Decode(t, Pool("web", flexKey+" NotIn true")), Stored: storedUnderOldCRD(t, flexKey+" NotIn true")},
+		"a custom label in a forged record":                     {Object: Decode(t, Pool("web", "labels: {team: a}")), Stored: Decode(t, Pool("web", forged))},
 	} {
 		t.Run(name, func(t *testing.T) {
 			in.Installed = known(t, "aws/1.14.1").Schema

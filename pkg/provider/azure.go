@@ -30,12 +30,13 @@ var azure = newFacts(facts{
 }, coreLabels(), azureLabels())
 
 var azureHardware = HardwareKeys{
-	Name:     sku + "name",
-	Family:   sku + "family",
-	CPU:      sku + "cpu",
-	Memory:   sku + "memory",
-	GPUCount: sku + "gpu-count",
-	GPUMaker: sku + "gpu-manufacturer",
+	Name:       sku + "name",
+	Family:     sku + "family",
+	CPU:        sku + "cpu",
+	Memory:     sku + "memory",
+	GPUCount:   sku + "gpu-count",
+	GPUMaker:   sku + "gpu-manufacturer",
+	Successors: map[string]string{sku + "accelerator": sku + "gpu-name"},
 }
 
 var azurePlaces = Places{

@@ -42,6 +42,8 @@ type HardwareKeys struct {
 	Family, CPU, Memory               string
 	GPUCount, GPUMaker                string
 	AcceleratorCount, AcceleratorName string
+	// Successors gives, for a key that later releases lack, the one that took over its values.
+	Successors map[string]string
 }
 
 // ImageLabel is a label that repeats the class's image family in other words.
