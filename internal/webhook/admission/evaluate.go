@@ -31,9 +31,11 @@ func (r *review) evaluate(ctx context.Context, view *watch.Snapshot) validate.Re
 		Release: func(provider.ID) release.Release { return view.Release },
 		Stopped: stopper(ctx),
 	}
-	if !r.readFailed { // without the other pools, every workload would seem stranded
+	// After a failed read the world is empty, and without the other pools every workload would seem stranded.
+	if r.mayNameWorkloads(world) && !r.podsAreBehind {
 		change.Workloads = r.cluster.Workloads()
 	}
+	r.sawWorkloads = change.Workloads != nil && !r.circumstances.SpecUnchanged
 	// Only a deletion and the rules on workloads look for the stored version in the world.
 	if r.isDeletion() || len(change.Workloads.All()) > 0 {
 		change.Before = withStored(world, r.stored)

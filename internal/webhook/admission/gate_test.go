@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/config"
 	"github.com/plumbline-k8s/plumbline/internal/testing/fixture"
@@ -96,11 +97,12 @@ func TestTheRulesAreToldToStop(t *testing.T) {
 	h := newHarness(t, snapshot(t, 14), config.Sources{})
 	pool := &write{object: fixture.Decode(t, string(heavyPool(t, 1)))}
 	r := &review{Handlers: h.handlers, write: pool, circumstances: pool.circumstances()}
-	ctx, cancel := context.WithCancel(t.Context())
+	v := &visit{due: time.Now().Add(time.Hour)}
+	ctx := context.WithValue(t.Context(), visitKey{}, v)
 	if len(r.evaluate(ctx, h.cached).Findings) == 0 {
 		t.Error("a review in time found nothing")
 	}
-	cancel()
+	v.due = time.Now()
 	if findings := r.evaluate(ctx, h.cached).Findings; len(findings) > 0 {
 		t.Errorf("a review out of time still found %v", findings)
 	}

@@ -27,6 +27,7 @@ type Cluster interface {
 	Snapshot() *watch.Snapshot
 	Confirm(ctx context.Context, wanted []model.GroupKind, patience time.Duration) (*watch.Snapshot, error)
 	ConfirmCRD(context.Context, model.GroupKind) (*watch.Snapshot, error)
+	ConfirmPods(ctx context.Context, workloads []model.WorkloadRef, patience time.Duration) (changed bool, err error)
 	Expect(*model.Object)
 	ExpectRemoval(*model.Object)
 	Settle(kind string, limit time.Duration) (arrived bool)
@@ -108,7 +109,7 @@ func (h *Handlers) answer(hook hook) admission.HandlerFunc {
 		case visitOf(ctx).turnedAway:
 			out = h.unchecked(located(&request), metrics.Overloaded, "too many large objects arrived at once")
 		case isQuick(&request):
-			out = h.judge(ctx, hook, &request)
+			out = h.inTime(ctx, &request, h.judge(ctx, hook, &request))
 		default:
 			out = h.judgeInTime(ctx, hook, &request)
 		}
@@ -128,11 +129,21 @@ func (h *Handlers) judgeInTime(ctx context.Context, hook hook, request *admissio
 	visit.work.Go(func() { done <- h.judge(ctx, hook, request) })
 	select {
 	case out := <-done:
-		if ctx.Err() == nil { // otherwise the rules may have stopped halfway
-			return out
-		}
+		return h.inTime(ctx, request, out)
 	case <-ctx.Done():
+		return h.outOfTime(request)
 	}
+}
+
+// inTime drops an outcome that is late. The rules may have stopped halfway, and the API server may have gone on without us.
+func (h *Handlers) inTime(ctx context.Context, request *admission.Request, out outcome) outcome {
+	if visitOf(ctx).isLate() {
+		return h.outOfTime(request)
+	}
+	return out
+}
+
+func (h *Handlers) outOfTime(request *admission.Request) outcome {
 	return h.unchecked(located(request), metrics.Timeout, "Plumbline ran out of time")
 }
 

@@ -32,6 +32,8 @@ type fakeCluster struct {
 	onRead       func(context.Context) error
 	claims       watch.Claims
 	workloads    *model.Workloads
+	// podsFailure is what a live read of pods gives.
+	podsFailure error
 }
 
 func (c *fakeCluster) Ready() bool                       { return !c.starting }
@@ -49,6 +51,10 @@ func (c *fakeCluster) Confirm(ctx context.Context, _ []model.GroupKind, _ time.D
 		c.cached = c.live
 	}
 	return c.cached, err
+}
+
+func (c *fakeCluster) ConfirmPods(context.Context, []model.WorkloadRef, time.Duration) (bool, error) {
+	return false, c.podsFailure
 }
 
 func (c *fakeCluster) ConfirmCRD(ctx context.Context, _ model.GroupKind) (*watch.Snapshot, error) {

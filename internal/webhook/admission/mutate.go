@@ -77,6 +77,11 @@ func (h *Handlers) plan(w *write, view *watch.Snapshot) mutate.Result {
 		Target:      controller.Target(h.config.Target, w.object, view.World, view.Schema),
 		Mode:        h.config.Strip,
 		ByKarpenter: h.config.Policy.IsKarpenters(w.object, w.user),
+		Catalog:     h.config.Engine.Options().Catalog,
+		WarnOnly:    h.config.Policy.WarnOnly,
+	}
+	if w.stored != nil && w.stored.Annotations[model.StrippedAnnotation] != "" {
+		in.Claims = h.cluster.Claims().Of(w.stored.Name)
 	}
 	if w.object.Kind == model.NodeClaim {
 		in.Pool = view.World.Pool(w.object.Labels[provider.NodePool])

@@ -22,7 +22,9 @@ type review struct {
 	readFailed bool
 	// claimsMissed is true once a rule has asked for claims that cannot be seen.
 	claimsMissed bool
-	hasTurn      bool
+	// sawWorkloads is true where the last verdict rests on the cache of pods, and podsAreBehind once that is not trusted.
+	sawWorkloads, podsAreBehind bool
+	hasTurn                     bool
 }
 
 func (h *Handlers) validate(ctx context.Context, w *write) outcome {
@@ -94,7 +96,10 @@ func (r *review) conclude(ctx context.Context) outcome {
 		result = r.evaluate(ctx, r.cluster.Snapshot())
 	}
 	o := r.subject()
-	out := r.outcomeOf(result)
+	out := r.outcomeOf(r.confirmWorkloads(ctx, result))
+	if r.podsAreBehind {
+		out.add(r.unchecked(o.At(""), metrics.Unconfirmed, "Plumbline's view of the pods has fallen behind, so what it does to workloads is not known"))
+	}
 	if r.readFailed {
 		out.add(outcome{unchecked: metrics.Unconfirmed, findings: r.config.Policy.Judge(o, r.circumstances, input.NotCompared(o))})
 	}

@@ -9,13 +9,15 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 
 const (
 	// defaultTimeout is the API server's own, for a review that does not say.
 	defaultTimeout = 10 * time.Second
-	// Up to this size and this many schedules the rules take milliseconds, so that only the waits need a limit, and have one.
-	// Handing every review to another goroutine would cost more than the rules do.
+	// Up to this size and this many schedules the rules take milliseconds, and the deadline is kept between them.
+	// Handing such a review to another goroutine would cost more than the rules do.
 	quickBytes     = 32 << 10
 	quickSchedules = 3
 )
@@ -48,9 +50,12 @@ func withVisit(next http.Handler) http.Handler {
 
 func visitOf(ctx context.Context) *visit { return ctx.Value(visitKey{}).(*visit) }
 
+func (v *visit) isLate() bool { return !time.Now().Before(v.due) }
+
+// isQuick is true of a small new pool or claim. What any other write costs turns on the cluster, and not on its own size.
 func isQuick(request *admission.Request) bool {
-	size := len(request.Object.Raw) + len(request.OldObject.Raw)
-	return request.Operation != admissionv1.Delete && size <= quickBytes && bytes.Count(request.Object.Raw, []byte(`"schedule":`)) <= quickSchedules
+	isNew := request.Operation == admissionv1.Create && (request.Kind.Kind == model.NodePool || request.Kind.Kind == model.NodeClaim)
+	return isNew && len(request.Object.Raw) <= quickBytes && bytes.Count(request.Object.Raw, []byte(`"schedule":`)) <= quickSchedules
 }
 
 // The parts of the time that is left which one wait may take.
@@ -68,10 +73,5 @@ func timeLeft(ctx context.Context, share float64) time.Duration {
 // patience is how long a live read may wait for other reviews to share it.
 func patience(ctx context.Context) time.Duration { return min(timeLeft(ctx, gatherShare), time.Second) }
 
-// stopper returns what the engine asks between rules, or nil for a review that is never stopped.
-func stopper(ctx context.Context) func() bool {
-	if ctx.Done() == nil {
-		return nil
-	}
-	return func() bool { return ctx.Err() != nil }
-}
+// stopper returns what the engine asks between rules.
+func stopper(ctx context.Context) func() bool { return visitOf(ctx).isLate }

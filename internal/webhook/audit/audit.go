@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -122,7 +121,7 @@ func (a *Auditor) check(view *watch.Snapshot) []finding.Finding {
 		a.Metrics.Panics.Inc()
 		a.Log.Error(bug, "recovered from a panic")
 	}
-	slices.SortStableFunc(result.Findings, func(a, b finding.Finding) int { return a.Severity.Compare(b.Severity) })
+	finding.Sort(result.Findings)
 	return result.Findings
 }
 

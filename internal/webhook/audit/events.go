@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -82,7 +83,7 @@ func (w *eventWriter) writeSome(ctx context.Context) time.Duration {
 			w.log.Info("an Event could not be written", "error", err.Error())
 		}
 		switch {
-		case err == nil || apierrors.IsAlreadyExists(err) || apierrors.IsInvalid(err):
+		case err == nil || apierrors.IsAlreadyExists(err) || apierrors.IsInvalid(err) || isNamespaceGone(err):
 			w.told[event.Name] = true
 			w.pending = w.pending[1:]
 		case apierrors.IsForbidden(err):
@@ -92,6 +93,10 @@ func (w *eventWriter) writeSome(ctx context.Context) time.Duration {
 		}
 	}
 	return eventInterval
+}
+
+func isNamespaceGone(err error) bool {
+	return apierrors.IsNotFound(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause)
 }
 
 // eventOn reports a finding about one of Karpenter's objects.
@@ -107,11 +112,7 @@ func workloadEvent(f finding.Finding) *corev1.Event {
 	event := newEvent(f, f.Object()+f.Rule)
 	event.InvolvedObject = corev1.ObjectReference{Kind: f.Kind, Namespace: f.Namespace, Name: f.Name}
 	event.Message = text.Cut(f.Object()+": "+f.String(), longestMessage)
-	// Only an Event with these fields may be about an object in another namespace than its own.
-	event.EventTime = metav1.NowMicro()
-	event.ReportingController = component
-	event.ReportingInstance = component
-	event.Action = "Audit"
+	event.Namespace = cmp.Or(f.Namespace, event.Namespace) // those who may read the workload, and no others, see it
 	return event
 }
 
@@ -124,7 +125,7 @@ func newEvent(f finding.Finding, fault string) *corev1.Event {
 	}
 	now := metav1.Now()
 	return &corev1.Event{
-		// Events on cluster-scoped objects live in the default namespace, and the server may write in no other.
+		// Events on cluster-scoped objects live in the default namespace.
 		ObjectMeta:     metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: fmt.Sprintf("plumbline.%x", digest[:12])},
 		Type:           corev1.EventTypeWarning,
 		Reason:         reason,

@@ -3,6 +3,7 @@ package watch
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -45,7 +46,9 @@ type feed[List runtime.Object, T any] struct {
 	labels, fields string
 	// optional is true of what the server need not be allowed to read. A refusal is then no news.
 	optional bool
-	log      logr.Logger
+	// isInterrupted, which may be nil, is kept true from a failure until the next watch begins.
+	isInterrupted *atomic.Bool
+	log           logr.Logger
 }
 
 // run lists and watches until the context ends, and starts again soon after any failure.
@@ -63,6 +66,9 @@ func (f feed[List, T]) run(ctx context.Context) {
 	refusalKnown := f.optional
 	for {
 		err := reflector.ListAndWatchWithContext(logr.NewContext(ctx, f.log))
+		if err != nil {
+			f.noteInterruption(err)
+		}
 		switch {
 		case ctx.Err() != nil:
 			return
@@ -83,7 +89,15 @@ func (f feed[List, T]) run(ctx context.Context) {
 func (f feed[List, T]) watch(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
 	options.LabelSelector = f.labels
 	options.FieldSelector = f.fields
-	return f.from.Watch(ctx, options)
+	watcher, err := f.from.Watch(ctx, options)
+	f.noteInterruption(err)
+	return watcher, err
+}
+
+func (f feed[List, T]) noteInterruption(err error) {
+	if f.isInterrupted != nil {
+		f.isInterrupted.Store(err != nil)
+	}
 }
 
 // list reads the present state, and trims each page before it reads the next. The reflector's own paging would hold

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	goruntime "runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 	"weak"
 
@@ -64,6 +65,7 @@ func (s *Store) followWorkloads(ctx context.Context) {
 	core := s.typed.CoreV1()
 	pods := partFeed(index, model.PodKind, core.Pods(metav1.NamespaceAll))
 	pods.fields = unfinishedPods
+	pods.isInterrupted = &index.byKind[model.PodKind].isInterrupted
 	go pods.run(ctx)
 	select {
 	case <-ctx.Done():
@@ -152,7 +154,9 @@ type partMirror struct {
 	kind  string
 
 	progress
-	parts map[types.NamespacedName]model.WorkloadPart
+	// isInterrupted is true while the watch is down.
+	isInterrupted atomic.Bool
+	parts         map[types.NamespacedName]model.WorkloadPart
 }
 
 func (m *partMirror) View(object metav1.Object) namedPart {
