@@ -10,7 +10,7 @@ inputs:
     default: ""
   base:
     description: The commit, branch or tag to compare with. The default is what the pull request or the push starts from.
-    default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
+    default: ""
   version:
     description: A release in this action's repository to download, such as 0.2.0. Without one, the CLI is built from the action's sources.
     default: ""
@@ -37,4 +37,5 @@ runs:
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_FLAGS: ${{ inputs.flags }}
         INPUT_BASE: ${{ inputs.base }}
+        EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
       run: '"$GITHUB_ACTION_PATH/hack/action/diff"'

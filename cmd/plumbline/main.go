@@ -8,6 +8,8 @@ import (
 	_ "time/tzdata" // for --timezone on Windows and in a bare image
 
 	"github.com/plumbline-k8s/plumbline/internal/command/cli"
+	"github.com/plumbline-k8s/plumbline/internal/source/scratch"
+	"github.com/plumbline-k8s/plumbline/internal/source/tree"
 )
 
 func main() {
@@ -15,5 +17,7 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(250)
 	}
+	tree.ServeIfChild()
+	scratch.RemoveOnInterrupt()
 	os.Exit(cli.Run(context.Background(), os.Args, os.Stdin, os.Stdout, os.Stderr))
 }

@@ -3,6 +3,7 @@ package text
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -117,4 +118,14 @@ func Capital(clause string) string {
 		return clause
 	}
 	return strings.ToUpper(clause[:1]) + clause[1:]
+}
+
+var plainWord = regexp.MustCompile(`^[\w./@%+=:,-]+$`)
+
+// Argument writes a user's text so that it stays one argument in a command that a message suggests.
+func Argument(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

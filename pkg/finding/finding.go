@@ -63,7 +63,21 @@ type Finding struct {
 	Remedy  string `json:"remedy"`
 	// Related holds the other sides of a conflict.
 	Related []Location `json:"related,omitempty"`
+	// Harm ranks the findings of one severity.
+	Harm Harm `json:"-"`
 }
+
+// Harm is what happens if a finding is passed over. The greater is the worse.
+type Harm int
+
+// The harms. Most findings have none of them.
+const (
+	NodesReplaced Harm = iota + 1
+	NoLaunch
+	Unchecked
+	NodesRemoved
+	PodsPending
+)
 
 // Text is the message, the remedy and the rule on one line that is safe to print.
 func (f Finding) Text() string {
@@ -84,9 +98,9 @@ type Skip struct {
 	Reason string `json:"reason"`
 }
 
-// Sort puts the gravest findings first and otherwise keeps their order.
+// Sort puts the gravest findings first, and of those the most harmful. It otherwise keeps their order.
 func Sort(findings []Finding) {
-	slices.SortStableFunc(findings, func(a, b Finding) int { return a.Severity.Compare(b.Severity) })
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(a.Severity.Compare(b.Severity), cmp.Compare(b.Harm, a.Harm)) })
 }
 
 // SortSkips orders skips and drops repeats.

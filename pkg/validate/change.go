@@ -107,6 +107,7 @@ func (change *Change) earlier(in Input) Input {
 	before.Object = in.Stored
 	before.Stored = nil
 	before.Violations = nil
+	before.Revealed = nil
 	if change == nil || change.After == nil {
 		return before
 	}

@@ -75,6 +75,8 @@ type Input struct {
 	// Doubt returns a sentence for an object, this one or another, that may not reach this cluster as it was read, and
 	// otherwise "". A fault that rests on such an object is at most a warning, and the sentence says why.
 	Doubt func(*model.Object) string
+	// Revealed is the same object with values that may not be shown, such as those that Terraform marks as sensitive.
+	Revealed *rule.Input
 	// Stopped is asked between rules. Once it returns true, the Result is incomplete and must be thrown away.
 	Stopped func() bool
 }

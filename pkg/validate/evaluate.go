@@ -50,6 +50,9 @@ func (e *Engine) run(in Input, shared *rule.Change) *rule.Pass {
 	} else {
 		pass.Run(e.rules)
 	}
+	if in.Revealed != nil {
+		pass.Faults = append(pass.Faults, concealed(pass, e.run(Input(*in.Revealed), nil))...)
+	}
 	return pass
 }
 

@@ -84,6 +84,9 @@ func (p Policy) decide(f *finding.Finding, o *model.Object, c Circumstances, kno
 	if standsInTheWay(*f, c.Occasion) {
 		f.Severity = finding.Error
 	}
+	if input.NoObjects.Made(*f) && (c.Occasion == InChange || c.Occasion == InFix) {
+		f.Severity = finding.Warning
+	}
 	if !p.applySettings(f, o) {
 		return false
 	}
@@ -122,6 +125,9 @@ func (o Occasion) noun() string {
 func standsInTheWay(f finding.Finding, occasion Occasion) bool {
 	if moves.TargetRefuses.Made(f) {
 		return occasion == BeforeMove || occasion == InFix
+	}
+	if input.NotRead.Made(f) {
+		return occasion == BeforeMove && f.Severity == finding.Warning
 	}
 	return moves.TargetPrunes.Made(f) && occasion == InFix
 }

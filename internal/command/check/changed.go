@@ -1,10 +1,12 @@
 package check
 
 import (
+	"context"
 	"path"
+	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/plumbline-k8s/plumbline/internal/command/diff"
 	"github.com/plumbline-k8s/plumbline/internal/command/report"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/source/tree"
@@ -28,8 +30,8 @@ func NewChanged(files []string) *Changed {
 	for _, file := range files {
 		name := c.layout.Relative(file)
 		parent := path.Dir(name)
-		// A walk passes over hidden folders, and does not go above the working folder.
-		if parent != "." && strings.Contains("/"+parent, "/.") && !c.parents[parent] {
+		// A walk does not go above the working folder.
+		if !filepath.IsLocal(parent) && !c.parents[parent] {
 			c.Paths = append(c.Paths, parent)
 		}
 		c.files[name] = true
@@ -50,7 +52,7 @@ func (c *Checker) KeepChanged(r *report.Report, changed *Changed) {
 		}
 	}
 	isChanged := func(at finding.Location) bool {
-		return at.File != "" && changed.has(at.File) || touched[at.Rendering]
+		return changed.Has(at.File) || touched[at.Rendering]
 	}
 	r.Checked = slices.DeleteFunc(r.Checked, func(at finding.Location) bool { return !isChanged(at) })
 	r.Findings = slices.DeleteFunc(r.Findings, func(f finding.Finding) bool {
@@ -58,7 +60,8 @@ func (c *Checker) KeepChanged(r *report.Report, changed *Changed) {
 	})
 }
 
-func (c *Changed) has(file string) bool { return c.files[c.layout.Relative(file)] }
+// Has reports whether a file is among the changed ones.
+func (c *Changed) Has(file string) bool { return file != "" && c.files[c.layout.Relative(file)] }
 
 // mayChange reports whether a changed file is in the rendering's folder, beside the object's source, or among its values.
 func (c *Checker) mayChange(changed *Changed, doc *manifest.Document) bool {
@@ -70,5 +73,24 @@ func (c *Checker) mayChange(changed *Changed, doc *manifest.Document) bool {
 	}
 	return changed.folders[changed.layout.Relative(doc.Rendering.Folder)] ||
 		changed.parents[path.Dir(changed.layout.Relative(doc.File))] ||
-		doc.Rendering.Tool == manifest.Helm && slices.ContainsFunc(values, changed.has)
+		doc.Rendering.Tool == manifest.Helm && slices.ContainsFunc(values, changed.Has)
+}
+
+// AddDeletions adds what the commit does elsewhere than in the changed files. A deleted file has no findings of its own.
+func (c *Checker) AddDeletions(ctx context.Context, r *report.Report, changed *Changed) error {
+	request := c.Request
+	request.Paths = nil
+	request.Sources.SkipFreePods = false
+	compared, err := diff.Differ{Engine: c.Engine, Now: c.Now}.WithCommit(ctx, request, "HEAD")
+	if err != nil {
+		return err
+	}
+	r.Commit = compared.Commit
+	for _, f := range compared.Findings {
+		isSame := func(g finding.Finding) bool { return g.Rule == f.Rule && g.Location == f.Location }
+		if f.File != "" && !changed.Has(f.File) && !slices.ContainsFunc(r.Findings, isSame) {
+			r.Findings = append(r.Findings, f)
+		}
+	}
+	return nil
 }

@@ -27,7 +27,7 @@ var inFiles = validate.Circumstances{Occasion: validate.InFiles}
 
 // Files checks the objects and workloads from files. Over a cluster, it also says what applying them would do.
 func (c *Checker) Files(ctx context.Context) (*report.Report, error) {
-	r := new(report.Report)
+	r := &report.Report{Environments: c.Releases()}
 	r.Findings = c.Engine.Options().Policy.Judge(nil, inFiles, r.AboutInput(c.Inventory)...)
 	for _, o := range c.Objects {
 		doc := c.Documents[o]
@@ -53,7 +53,7 @@ func (c *Checker) Cluster(ctx context.Context) (*report.Report, error) {
 	stored := c.Stored(c.Target)
 	stored.Workloads = c.LiveWorkloads()
 	result := c.Engine.Audit(stored)
-	r := &report.Report{Findings: result.Findings, Skipped: result.Skipped}
+	r := &report.Report{Findings: result.Findings, Skipped: result.Skipped, Environments: c.Releases()}
 	if c.PodsForbidden() != nil {
 		c.skipWorkloads(r, "there is no permission to list pods")
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/command/report"
 	"github.com/plumbline-k8s/plumbline/internal/source/config"
 	"github.com/plumbline-k8s/plumbline/internal/source/crdcheck"
+	"github.com/plumbline-k8s/plumbline/internal/source/gitref"
 	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
 	"github.com/plumbline-k8s/plumbline/internal/source/tree"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
@@ -69,38 +70,27 @@ func (a *app) checkCommand() *cobra.Command {
   helm template ./chart | plumbline check - --release aws/1.8.6
   plumbline check --cluster pool.yaml`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if onlyChanged && (len(paths) == 0 || slices.Contains(paths, "-")) {
-				return errors.New("with --changed, name the files that changed")
-			}
-			var changed *check.Changed
-			if onlyChanged {
-				changed = check.NewChanged(paths)
-				paths = changed.Paths
-			}
-			if len(paths) == 0 && !flags.cluster {
+			if len(paths) == 0 && !flags.cluster && !onlyChanged {
 				if !a.stdinHasData() {
 					return errors.New("name a file or a folder, - for standard input, or --cluster")
 				}
 				paths = []string{"-"}
 			}
 			flags.skipFreePods = !flags.cluster
-			checker, err := a.load(cmd.Context(), flags, paths)
+			run := a.check
+			if onlyChanged {
+				run = a.checkChanged
+			}
+			r, err := run(cmd.Context(), flags, paths)
 			if err != nil {
 				return err
-			}
-			r, err := runCheck(cmd.Context(), checker)
-			if err != nil {
-				return err
-			}
-			if changed != nil {
-				checker.KeepChanged(r, changed)
 			}
 			r.Strict = strict
 			return a.print(r)
 		},
 	}
 	flags.register(cmd)
-	cmd.Flags().BoolVar(&onlyChanged, "changed", false, "read the whole working folder, and report only what concerns the named files")
+	cmd.Flags().BoolVar(&onlyChanged, "changed", false, "read the whole working folder, and report only what concerns the named files, and those that the next commit deletes")
 	cmd.Flags().BoolVar(&strict, "strict", false, "exit with 1 for warnings too")
 	a.formatFlag(cmd)
 	return cmd
@@ -115,11 +105,39 @@ func (a *app) stdinHasData() bool {
 	return err == nil && info.Mode()&os.ModeCharDevice == 0
 }
 
-func runCheck(ctx context.Context, checker *check.Checker) (*report.Report, error) {
-	if len(checker.Paths) == 0 {
+func (a *app) check(ctx context.Context, flags inputFlags, paths []string) (*report.Report, error) {
+	checker, err := a.load(ctx, flags, paths)
+	if err != nil {
+		return nil, err
+	}
+	if len(paths) == 0 {
 		return checker.Cluster(ctx)
 	}
 	return checker.Files(ctx)
+}
+
+func (a *app) checkChanged(ctx context.Context, flags inputFlags, files []string) (*report.Report, error) {
+	if slices.Contains(files, "-") {
+		return nil, errors.New("with --changed, name the files that changed")
+	}
+	deletes := len(gitref.StagedDeletions(ctx)) > 0
+	if len(files) == 0 && !deletes {
+		return new(report.Report), nil
+	}
+	changed := check.NewChanged(files)
+	checker, err := a.load(ctx, flags, changed.Paths)
+	if err != nil {
+		return nil, err
+	}
+	r, err := checker.Files(ctx)
+	if err != nil {
+		return nil, err
+	}
+	checker.KeepChanged(r, changed)
+	if deletes {
+		err = checker.AddDeletions(ctx, r, changed)
+	}
+	return r, err
 }
 
 func (a *app) load(ctx context.Context, flags inputFlags, paths []string) (*check.Checker, error) {
@@ -151,7 +169,7 @@ func (a *app) tellStandIn(in *inventory.Inventory) {
 
 // request turns the settings and the flags into what the inventory is to read.
 func (a *app) request(settings *config.Config, flags inputFlags, paths []string) (inventory.Request, error) {
-	request := inventory.Request{Paths: paths, Stdin: a.stdin, Release: settings.Release}
+	request := inventory.Request{Paths: paths, Stdin: a.stdin, Release: settings.Release, ReleaseFrom: settings.File, ConfigFile: settings.File}
 	var err error
 	request.Sources, err = flags.settings(settings)
 	if err != nil {
@@ -162,6 +180,7 @@ func (a *app) request(settings *config.Config, flags inputFlags, paths []string)
 		for i := range request.Sources.Environments {
 			request.Sources.Environments[i].Release = release.ID{}
 		}
+		request.ReleaseFrom = "--release"
 		request.Release, err = parseRelease(flags.release, flags.crds, "--crds")
 		if err != nil {
 			return request, err

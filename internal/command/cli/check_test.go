@@ -3,6 +3,7 @@ package cli_test
 import (
 	"encoding/xml"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -18,7 +19,15 @@ import (
 
 func TestFormats(t *testing.T) {
 	for _, format := range []string{"text", "json", "sarif", "junit", "github"} {
-		out := run(t, "", "check testdata/in -o "+format)
+		var out output
+		t.Run(format, func(t *testing.T) { // outside the checkout, which would change the paths
+			folder := t.TempDir()
+			if err := os.CopyFS(filepath.Join(folder, "testdata/in"), os.DirFS("testdata/in")); err != nil {
+				t.Fatal(err)
+			}
+			t.Chdir(folder)
+			out = run(t, "", "check testdata/in -o "+format)
+		})
 		golden.Check(t, "check."+format, out.stdout)
 		if out.status != 1 || strings.ContainsAny(out.stdout, "\x1b\r") {
 			t.Errorf("%s: status %d, or a control character got through", format, out.status)
@@ -74,7 +83,7 @@ func TestFilesAreAPartialWorld(t *testing.T) {
 		files map[string]string
 		want  string
 	}{
-		"nothing":          {map[string]string{"a.yaml": "kind: Pod", "b.txt": Pool("a", "@arch In x86"), ".git/c.yaml": "["}, "warning no-objects"},
+		"nothing":          {map[string]string{"a.yaml": "kind: Pod", "b.txt": Pool("a", "@arch In x86"), ".git/c.yaml": "["}, "error no-objects"},
 		"any case":         {map[string]string{"a.YML": Pool("a", "@arch In x86"), "b.Json": "[ }"}, "error invalid-value a.YML"},
 		"another NodePool": {map[string]string{"a.yaml": "{apiVersion: hypershift.openshift.io/v1beta1, kind: NodePool}", "b.yaml": Class}, ""},
 		"no pool at all":   {map[string]string{"a.yaml": Stream(Claim("c", "labels: {@pool: web}"), price("o", "@pool In web"))}, ""},
@@ -91,7 +100,7 @@ func TestFilesAreAPartialWorld(t *testing.T) {
 		"a Kustomize patch": {map[string]string{
 			"base/pool.yaml": Pool("web"), "prod/kustomization.yaml": "patches: [{path: patches/limits.yaml}]",
 			"prod/patches/limits.yaml": "{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: web}, spec: {limits: {cpu: -1}}}",
-		}, "note not-read prod/kustomization.yaml, error limit prod/patches/limits.yaml"},
+		}, "warning not-read prod/kustomization.yaml, error limit prod/patches/limits.yaml"},
 		"a tie within one": {map[string]string{"prod/all.yaml": Stream(Pool("web"), price("a"), price("b")), "test/all.yaml": Stream(Pool("web"), price("a"))}, "error overlay-tie prod/all.yaml"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -6,12 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/plumbline-k8s/plumbline/internal/command/report"
 	"github.com/plumbline-k8s/plumbline/internal/source/cluster"
@@ -43,12 +41,16 @@ type app struct {
 
 // Run runs the command line, whose first word is the program, and returns the exit status.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, format: "text"}
+	output := &watchedWriter{Writer: stdout}
+	a := &app{stdin: stdin, stdout: output, stderr: stderr, format: "text"}
 	root := &cobra.Command{
 		Use: "plumbline", Short: "Find what Karpenter accepts and then fails on", Version: version.String(),
 		Long:          "Plumbline finds what Karpenter accepts and then fails on.\n\nExit status: 0 no error, 1 errors found, 2 could not run.",
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if err := a.findConfig(cmd); err != nil {
+				return err
+			}
 			a.tellOfStandIns(cmd)
 			return report.CheckFormat(a.format)
 		},
@@ -63,15 +65,18 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		args = append([]string{cobra.ShellCompRequestCmd}, args...)
 	}
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.sources.File, "config", "", "the configuration `file`, shared with the webhook")
+	flags.StringVar(&a.sources.File, "config", "", "the configuration `file`, shared with the webhook (default: plumbline.yaml, here or above in the repository)")
 	flags.StringVar(&a.sources.Catalog, "catalog", "", "a `file` of instance types, in place of the built-in EC2 catalog")
 	flags.StringVar(&a.kubeconfig, "kubeconfig", "", "the kubeconfig `file`, as for kubectl")
 	flags.StringVar(&a.context, "context", "", "the kubeconfig's context, as for kubectl")
 	root.AddCommand(a.checkCommand(), a.diffCommand(), a.preflightCommand(), a.explainCommand(), a.fixCommand(), a.rescueCommand(), a.rulesCommand(), a.versionCommand())
 	root.SetArgs(args)
-	root.SetOut(stdout)
+	root.SetOut(output)
 	root.SetErr(stderr)
 	err := root.ExecuteContext(ctx)
+	if output.failure != nil {
+		err = fmt.Errorf("the output is not complete: %w", output.failure)
+	}
 	switch {
 	case err == nil:
 		return exitClean
@@ -81,6 +86,15 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		fmt.Fprintln(stderr, "plumbline:", text.Line(strings.Join(strings.Fields(err.Error()), " ")))
 		return exitCannotRun
 	}
+}
+
+// findConfig leaves an empty --config as it is, which is how to do without the file.
+func (a *app) findConfig(cmd *cobra.Command) (err error) {
+	if !cmd.Flags().Changed("config") {
+		a.sources.File, err = config.Find()
+		a.sources.IsFound = true
+	}
+	return err
 }
 
 func (a *app) versionCommand() *cobra.Command {
@@ -107,19 +121,4 @@ func (a *app) connect() (*cluster.Client, error) {
 		return nil, err
 	}
 	return cluster.New(restConfig)
-}
-
-func isTerminal(w io.Writer) bool {
-	f, isFile := w.(*os.File)
-	return isFile && term.IsTerminal(int(f.Fd()))
-}
-
-func (a *app) print(r *report.Report) error {
-	if err := r.Write(a.stdout, a.format, isTerminal(a.stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"); err != nil {
-		return err
-	}
-	if r.Failed() {
-		return errFindings
-	}
-	return nil
 }

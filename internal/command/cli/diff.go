@@ -3,18 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/plumbline-k8s/plumbline/internal/command/diff"
 	"github.com/plumbline-k8s/plumbline/internal/command/report"
-	"github.com/plumbline-k8s/plumbline/internal/rules/input"
 	"github.com/plumbline-k8s/plumbline/internal/source/config"
-	"github.com/plumbline-k8s/plumbline/internal/source/gitref"
 	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
-	"github.com/plumbline-k8s/plumbline/internal/text"
 )
 
 func (a *app) diffCommand() *cobra.Command {
@@ -39,7 +35,7 @@ func (a *app) diffCommand() *cobra.Command {
 			differ := diff.Differ{Engine: settings.Engine, Now: time.Now()}
 			var r *report.Report
 			if cmd.Flags().Changed("git") {
-				r, err = diffWithCommit(cmd.Context(), differ, request, ref)
+				r, err = differ.WithCommit(cmd.Context(), request, ref)
 			} else {
 				r, err = diffPaths(cmd.Context(), differ, request)
 			}
@@ -52,7 +48,7 @@ func (a *app) diffCommand() *cobra.Command {
 	}
 	flags.register(cmd)
 	cmd.Flags().Lookup("cluster").Usage = "count nodes and pods in the live cluster"
-	cmd.Flags().StringVar(&ref, "git", "", "compare the working folder with this `commit`, such as origin/main")
+	cmd.Flags().StringVar(&ref, "git", "", "compare the working folder with where it left this `commit`, such as origin/main")
 	cmd.Flags().BoolVar(&strict, "strict", false, "exit with 1 for warnings too")
 	a.formatFlag(cmd)
 	return cmd
@@ -66,41 +62,5 @@ func diffPaths(ctx context.Context, differ diff.Differ, request inventory.Reques
 		return nil, errors.New("only one side can be standard input")
 	}
 	before, after := diff.Sides(request, request.Paths[0], request.Paths[1])
-	return compare(ctx, differ, before, after)
-}
-
-func diffWithCommit(ctx context.Context, differ diff.Differ, request inventory.Request, ref string) (*report.Report, error) {
-	export, err := gitref.New(ctx, ref)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = export.Close() }() // a temporary folder that stays does no harm
-	if len(request.Paths) == 0 {
-		request.Paths = []string{"."}
-	}
-	before, after, err := diff.GitSides(request, export)
-	if err != nil {
-		return nil, err
-	}
-	r, err := compare(ctx, differ, before, after)
-	if err != nil {
-		return nil, err
-	}
-	diff.NameCommit(r, export, ref)
-	if export.Lacking != nil {
-		r.Skipped = append(r.Skipped, input.NotChecked.Skip("submodules, and files that this clone lacks, are not compared: "+text.Some(export.Lacking)))
-	}
-	return r, nil
-}
-
-func compare(ctx context.Context, differ diff.Differ, before, after inventory.Request) (*report.Report, error) {
-	earlier, err := inventory.Read(ctx, before)
-	if err != nil {
-		return nil, fmt.Errorf("the old side: %w", err)
-	}
-	later, err := inventory.Read(ctx, after)
-	if err != nil {
-		return nil, fmt.Errorf("the new side: %w", err)
-	}
-	return differ.Compare(ctx, earlier, later)
+	return differ.Read(ctx, before, after)
 }

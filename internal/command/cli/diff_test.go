@@ -96,7 +96,7 @@ func TestDiffOfFolders(t *testing.T) {
 		},
 		"a chart's pool is switched off": {
 			both: files{"Chart.yaml": chartFile, "templates/web.yaml": "{{ if .Values.web }}\n" + Web() + "\n{{ end }}"}, old: files{"values.yaml": "web: true"},
-			want: "warning not-read new/templates/web.yaml, warning pool-removed old/templates/web.yaml",
+			want: "warning pool-removed old/templates/web.yaml, warning not-read new/templates/web.yaml",
 		},
 		"an overlay stops building": {
 			both: files{"base/kustomization.yaml": "resources: [web.yaml]\n", "base/web.yaml": fastPool},
@@ -179,7 +179,7 @@ func TestDiffWithACommit(t *testing.T) {
 	t.Setenv("TMPDIR", temporary)
 	const edit = "warning workload-stranded base/web.yaml, warning nodes-replaced base/web.yaml"
 	const removal = "warning pool-removed start:retired/old.yaml"
-	for command, want := range map[string]string{"diff --git start": edit + ", " + removal, "diff --git start prod": edit, "diff --git start retired": removal} {
+	for command, want := range map[string]string{"diff --git start": strings.Replace(edit, ", ", ", "+removal+", ", 1), "diff --git start prod": edit, "diff --git start retired": removal} {
 		if got := verdictsByFile(findings(t, "", command)); got != want {
 			t.Errorf("%s: got %q, want %q", command, got, want)
 		}

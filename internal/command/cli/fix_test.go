@@ -23,17 +23,17 @@ func TestFixKeepsEverythingElse(t *testing.T) {
 		if err := os.Symlink("a.yaml", "link.yaml"); err != nil {
 			t.Fatal(err)
 		}
-		if diff = run(t, "", "fix --to 1.0.8 a.yaml").stdout; read(t, "a.yaml") != source {
+		if diff = run(t, "", "fix --to 1.0.8 --strip all a.yaml").stdout; read(t, "a.yaml") != source {
 			t.Fatal("the file was written without --write")
 		}
-		if out := run(t, "", "fix --to 1.0.8 --write link.yaml windows.yaml"); out.status != 0 {
+		if out := run(t, "", "fix --to 1.0.8 --strip all --write link.yaml windows.yaml"); out.status != 0 {
 			t.Fatal(out.stderr)
 		}
 		fixed := read(t, "a.yaml")
 		if info, _ := os.Stat("a.yaml"); read(t, "windows.yaml") != windows(fixed) || info.Mode() != 0o640 {
 			t.Error("the encoding, the line ends or the mode changed")
 		}
-		if again, checked := run(t, "", "fix --to 1.0.8 a.yaml"), run(t, "", "check --release 1.0.8 a.yaml"); again.stdout != "" || checked.status != 0 {
+		if again, checked := run(t, "", "fix --to 1.0.8 --strip all a.yaml"), run(t, "", "check --release 1.0.8 a.yaml"); again.stdout != "" || checked.status != 0 {
 			t.Errorf("after the fix: %s%s", again.stdout, checked.stdout)
 		}
 	})

@@ -62,7 +62,10 @@ func (a *app) preflight(cmd *cobra.Command, flags preflightFlags, paths []string
 	if err != nil {
 		return nil, err
 	}
-	move := preflight.Move{Engine: settings.Engine, From: settings.Release}
+	move := preflight.Move{Engine: settings.Engine, From: settings.Release, FromOrigin: settings.File}
+	if flags.from != "" {
+		move.FromOrigin = "--from"
+	}
 	err = flags.setTarget(&move)
 	if err != nil {
 		return nil, err

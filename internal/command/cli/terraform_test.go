@@ -108,7 +108,7 @@ func TestWhatTerraformLeavesUnknownIsNeverAFault(t *testing.T) {
 		}
 		inFolder(t, map[string]string{"main.tf": module.String()})
 		out := run(t, "", "check . -o github")
-		if out.status != 0 || !strings.HasSuffix(out.stdout, "objects checked: 0 errors, 0 warnings, 0 notes.\n") {
+		if out.status != 0 || !strings.Contains(out.stdout, "objects checked: 0 errors, 0 warnings, 0 notes.") {
 			t.Error(out.stdout, out.stderr)
 		}
 	}

@@ -3,6 +3,7 @@ package diff
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -22,9 +23,25 @@ type Differ struct {
 
 var inChange = validate.Circumstances{Occasion: validate.InChange}
 
+// Read reads both sides, and compares them.
+func (d Differ) Read(ctx context.Context, before, after inventory.Request) (*report.Report, error) {
+	earlier, err := inventory.Read(ctx, before)
+	if err != nil {
+		return nil, fmt.Errorf("the old side: %w", err)
+	}
+	later, err := inventory.Read(ctx, after)
+	if err != nil {
+		return nil, fmt.Errorf("the new side: %w", err)
+	}
+	return d.Compare(ctx, earlier, later)
+}
+
 // Compare reports on the change from one set of files to another, environment by environment.
 func (d Differ) Compare(ctx context.Context, before, after *inventory.Inventory) (*report.Report, error) {
-	r := new(report.Report)
+	r := &report.Report{Environments: after.Releases()}
+	if r.Environments == nil {
+		r.Environments = before.Releases()
+	}
 	earlier, later := newVersions(before, after)
 	for _, v := range []*version{earlier, later} {
 		if err := v.ReadLiveWorkloads(ctx, v.Client); err != nil {
@@ -51,10 +68,17 @@ func (d Differ) Compare(ctx context.Context, before, after *inventory.Inventory)
 		r.Checked = append(r.Checked, finding.Location{Kind: o.Kind, Name: o.Name, File: doc.File, Rendering: doc.Rendering.String()})
 	}
 	r.Verdict = changed.String()
+	if changed.isEmpty() && slices.ContainsFunc(r.Findings, isUnread) {
+		r.Verdict = notKnown
+	}
 	if changed.isEmpty() && hasChartDefaults(after) {
 		r.Verdict += " A chart was rendered with its default values only: give yours with --values."
 	}
 	return r, nil
+}
+
+func isUnread(f finding.Finding) bool {
+	return f.Harm == finding.Unchecked && f.Severity != finding.Note
 }
 
 // hasChartDefaults reports whether an edit to a chart may show only with values that were not given.

@@ -1,18 +1,12 @@
 package diff
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/plumbline-k8s/plumbline/internal/command/report"
-	"github.com/plumbline-k8s/plumbline/internal/source/gitref"
 	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
 	"github.com/plumbline-k8s/plumbline/internal/source/tree"
-	"github.com/plumbline-k8s/plumbline/internal/text"
-	"github.com/plumbline-k8s/plumbline/pkg/finding"
 )
 
 // Sides turns the request for one set of files into those for an earlier and a later path. A folder is read as if it were
@@ -47,60 +41,6 @@ func fromRoot(written string, roots []string) string {
 		return absolute(written)
 	}
 	return written
-}
-
-// GitSides turns a request for paths in the working folder into one for the same paths in the copy of a commit.
-// A path may be missing on one side, since the change may add or remove it.
-func GitSides(request inventory.Request, export *gitref.Export) (before, after inventory.Request, err error) {
-	fromWorkDir := func(written string) string {
-		relative, err := filepath.Rel(absolute("."), absolute(written))
-		if err != nil || !export.Holds(relative) {
-			return absolute(written)
-		}
-		return relative
-	}
-	after = request
-	after.Paths = nil
-	after.Sources = rebased(request.Sources, fromWorkDir)
-	// What the copy lacks would all look new.
-	after.Sources.Exclude = append(after.Sources.Exclude, export.Lacking...)
-	before = after
-	before.Sources.Dir = export.WorkDir
-	before.Sources.MayLackValues = true
-	for _, written := range request.Paths {
-		path := fromWorkDir(written)
-		wasThere := exists(filepath.Join(export.WorkDir, path))
-		switch {
-		case filepath.IsAbs(path):
-			return before, after, fmt.Errorf("%s is outside the repository", text.Quote(written))
-		case !wasThere && !exists(path):
-			return before, after, fmt.Errorf("there is no file or folder %s, now or in that commit", text.Quote(written))
-		}
-		if wasThere {
-			before.Paths = append(before.Paths, path)
-		}
-		if exists(path) {
-			after.Paths = append(after.Paths, path)
-		}
-	}
-	return before, after, nil
-}
-
-// NameCommit writes the paths in a commit's copy as Git does, such as main:pools/web.yaml.
-func NameCommit(r *report.Report, export *gitref.Export, ref string) {
-	rename := strings.NewReplacer(export.WorkDir+string(filepath.Separator), ref+":", export.WorkDir, ref+":.", export.Root+string(filepath.Separator), ref+":").Replace
-	relocate := func(at *finding.Location) {
-		at.File = rename(at.File)
-		at.Rendering = rename(at.Rendering)
-	}
-	for i := range r.Findings {
-		f := &r.Findings[i]
-		relocate(&f.Location)
-		f.Remedy = rename(f.Remedy)
-		for j := range f.Related {
-			relocate(&f.Related[j])
-		}
-	}
 }
 
 // rebased returns the settings with each of their paths changed. Patterns to exclude stay as they are too, since they may match at any depth.

@@ -12,6 +12,11 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 
+const (
+	touchesNothing = "The change touches none of Karpenter's objects, as far as they could be read."
+	notKnown       = "What the change does is not known, since some of it could not be read."
+)
+
 // tally counts what a change touches. An object that several environments share counts once.
 type tally struct {
 	edited, added, removed map[*model.Object]bool
@@ -30,7 +35,7 @@ func (t *tally) add(c comparison) bool {
 	differs := false
 	for _, o := range c.after.objects {
 		versions := earlier[o.At("")]
-		isSame := func(version *model.Object) bool { return bytes.Equal(version.JSON, o.JSON) }
+		isSame := func(version *model.Object) bool { return bytes.Equal(c.before.textOf(version), c.after.textOf(o)) }
 		switch {
 		case versions == nil:
 			t.added[o] = true
@@ -52,6 +57,14 @@ func (t *tally) add(c comparison) bool {
 	return differs || !reflect.DeepEqual(c.before.Controller, c.after.Controller)
 }
 
+// textOf is for comparing only, since it has the values that may not be shown.
+func (s state) textOf(o *model.Object) []byte {
+	if doc := s.Documents[o]; doc != nil && doc.Revealed != nil {
+		return doc.Revealed.JSON
+	}
+	return o.JSON
+}
+
 func (t *tally) isEmpty() bool { return len(t.edited)+len(t.added)+len(t.removed) == 0 }
 
 func (t *tally) String() string {
@@ -70,5 +83,5 @@ func (t *tally) String() string {
 	case t.touchesWorkloads:
 		return "The change touches workloads, and none of Karpenter's objects."
 	}
-	return "The change touches none of Karpenter's objects, as far as they could be read."
+	return touchesNothing
 }

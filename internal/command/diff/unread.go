@@ -15,7 +15,7 @@ import (
 func (d Differ) aboutInput(r *report.Report, earlier, later *version) []finding.Finding {
 	policy := d.Engine.Options().Policy
 	if len(earlier.Objects)+len(later.Objects) == 0 && !earlier.MayLackObjects() && !later.MayLackObjects() {
-		return policy.Judge(nil, validate.Circumstances{}, input.NothingFound())
+		return policy.Judge(nil, inChange, input.NothingFound())
 	}
 	type complaint struct{ rule, file string }
 	earlierFiles := map[complaint]string{}
@@ -29,9 +29,6 @@ func (d Differ) aboutInput(r *report.Report, earlier, later *version) []finding.
 		if isOld && haveSameText(earlierFile, f.File) {
 			r.Skipped = append(r.Skipped, policy.Heeded(finding.Skip{Rule: f.Rule, Reason: "some files that the change leaves alone were not read in full; plumbline check names them"})...)
 			continue
-		}
-		if f.Severity == finding.Note && later.blind.files[later.nameOf(f.File)] {
-			f.Severity = finding.Warning // the change has broken a kustomization
 		}
 		if isOld {
 			circumstances.Doubt = "The file could not be read before this change either."

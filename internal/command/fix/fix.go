@@ -2,8 +2,11 @@
 package fix
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,6 +15,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/source/config"
 	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
+	"github.com/plumbline-k8s/plumbline/internal/source/redact"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/mutate"
@@ -132,10 +136,10 @@ func (p *planner) planFile(file string, objects []*model.Object) Rewrite {
 	for _, o := range objects {
 		wanted[string(o.JSON)] = p.outcomes[o].stripped
 		for _, operation := range p.outcomes[o].Patch {
-			edits = append(edits, editFor(p.documents[o], operation))
+			edits = append(edits, editsFor(p.documents[o], operation)...)
 		}
 	}
-	rewrite, err := rewriteFile(file, edits, wanted)
+	rewrite, err := rewriteFile(file, edits, wanted, p.quotable(objects))
 	for _, o := range objects {
 		findings := p.edited(o)
 		if err != nil {
@@ -149,12 +153,29 @@ func (p *planner) planFile(file string, objects []*model.Object) Rewrite {
 // pointerSteps turns the inside of a JSON pointer into that of a field with its steps in brackets.
 var pointerSteps = strings.NewReplacer("/", "][", "~1", "/", "~0", "~")
 
-func editFor(doc *manifest.Document, operation mutate.Operation) manifest.Edit {
-	return manifest.Edit{
-		Document: doc,
-		Field:    "[" + pointerSteps.Replace(strings.TrimPrefix(operation.Path, "/")) + "]",
-		Value:    strings.Trim(string(operation.Value), `"`),
+func editsFor(doc *manifest.Document, operation mutate.Operation) []manifest.Edit {
+	pointer := strings.TrimSuffix(strings.TrimPrefix(operation.Path, "/"), "/-")
+	edit := manifest.Edit{Document: doc, Field: "[" + pointerSteps.Replace(pointer) + "]"}
+	switch {
+	case bytes.HasPrefix(operation.Value, []byte("[")):
+		return nil // it only makes sure of a list, which the text has or else is left as it is
+	case bytes.HasPrefix(operation.Value, []byte("{")):
+		_ = json.Unmarshal(operation.Value, &edit.Requirement) // the plan has just encoded it
+	default:
+		edit.Value = strings.Trim(string(operation.Value), `"`)
 	}
+	return []manifest.Edit{edit}
+}
+
+func (p *planner) quotable(objects []*model.Object) redact.Words {
+	words := redact.Words{}
+	for _, o := range objects {
+		maps.Copy(words, p.documents[o].Quotable())
+		for _, operation := range p.outcomes[o].Patch {
+			words.Add(string(operation.Value))
+		}
+	}
+	return words
 }
 
 // edited returns the findings for an object whose changes are made. Stripping's own remedies are for a cluster.

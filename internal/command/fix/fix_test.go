@@ -15,12 +15,12 @@ import (
 )
 
 // tooNew is a label that the target of these tests does not allow.
-const tooNew = "karpenter.k8s.aws/instance-capability-flex"
+const tooNew = "karpenter.k8s.aws/instance-tenancy"
 
 func pool(name string) string {
 	return `apiVersion: karpenter.sh/v1
 kind: NodePool
-metadata: {name: ` + name + `}
+metadata: {name: ` + name + `, annotations: {plumbline/strip: all}}
 spec:
   template:
     metadata: # for every node

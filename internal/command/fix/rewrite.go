@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
+	"github.com/plumbline-k8s/plumbline/internal/source/redact"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 )
 
@@ -33,7 +34,7 @@ var (
 )
 
 // rewriteFile makes the edits in a file's text. wanted maps each object's JSON to what it must become.
-func rewriteFile(file string, edits []manifest.Edit, wanted map[string][]byte) (Rewrite, error) {
+func rewriteFile(file string, edits []manifest.Edit, wanted map[string][]byte, quotable redact.Words) (Rewrite, error) {
 	if len(edits) == 0 {
 		return Rewrite{}, nil
 	}
@@ -63,8 +64,7 @@ func rewriteFile(file string, edits []manifest.Edit, wanted map[string][]byte) (
 	if err != nil || !reflect.DeepEqual(objectsIn(before, wanted), objectsIn(after, nil)) {
 		return Rewrite{}, errLayout
 	}
-	name := text.Line(filepath.ToSlash(file))
-	diff, err := udiff.ToUnified(name, name, before, changes, udiff.DefaultContextLines)
+	diff, err := unifiedDiff(file, before, changes, quotable)
 	if err != nil {
 		return Rewrite{}, err
 	}
@@ -151,4 +151,36 @@ func dropEmptyMaps(value any) {
 		inner, isMap := child.(map[string]any)
 		return isMap && len(inner) == 0
 	})
+}
+
+// unifiedDiff has as much context as may be shown, so that it still applies as a patch. Where even a changed line holds
+// something else, as in JSON on one line, that is masked.
+func unifiedDiff(file, before string, changes []udiff.Edit, quotable redact.Words) (string, error) {
+	name := text.Line(filepath.ToSlash(file))
+	for context := udiff.DefaultContextLines; ; context-- {
+		diff, err := udiff.ToUnified(name, name, before, changes, context)
+		if err != nil {
+			return "", err
+		}
+		masked := maskDiff(diff, quotable)
+		if masked == diff || context == 0 {
+			return masked, nil
+		}
+	}
+}
+
+func maskDiff(diff string, quotable redact.Words) string {
+	const headerLines = 2
+	lines := strings.SplitAfter(diff, "\n")
+	for i, line := range lines {
+		if i >= headerLines && line != "" && strings.ContainsRune(" +-", rune(line[0])) {
+			content := strings.TrimRight(line[1:], "\r\n")
+			cells := strings.Split(quotable.Mask(content), "\t")
+			for j := range cells {
+				cells[j] = text.Line(cells[j])
+			}
+			lines[i] = line[:1] + strings.Join(cells, "\t") + line[1+len(content):]
+		}
+	}
+	return strings.Join(lines, "")
 }

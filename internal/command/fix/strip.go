@@ -47,7 +47,10 @@ func (p *planner) workOut(o *model.Object) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	result := p.planStripping(mutate.Input{Object: o, Target: &target, Mode: p.settings.Strip, Pool: pool, ByKarpenter: o.PoolOwned})
+	result := p.planStripping(mutate.Input{
+		Object: o, Target: &target, Mode: p.settings.Strip, Pool: pool, ByKarpenter: o.PoolOwned,
+		Catalog: p.settings.Engine.Options().Catalog, KeepsLabels: true,
+	})
 	result.Findings = p.settings.Policy.Judge(o, p.circumstances(o), result.Findings...)
 	// Stripping cannot help with the rest of what the target refuses or prunes, but the user must hear of it.
 	for _, f := range p.settings.Engine.Evaluate(validate.Input{Object: o, Target: &target}, p.circumstances(o)).Findings {

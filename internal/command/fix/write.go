@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/natefinch/atomic"
+
+	"github.com/plumbline-k8s/plumbline/internal/source/scratch"
 )
 
 // Write replaces the files in order, and stops at the first that fails. The error then names those that were changed.
@@ -59,11 +61,11 @@ func (r Rewrite) write() error {
 	if !bytes.Equal(present, r.before) {
 		return errChanged
 	}
-	temporary, err := os.CreateTemp(filepath.Dir(path), ".plumbline-*")
+	temporary, err := scratch.File(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
-	defer os.Remove(temporary.Name()) //nolint:errcheck // It is gone if all went well.
+	defer scratch.Remove(temporary.Name())
 	err = errors.Join(fill(temporary, r.after, info), temporary.Close())
 	if err != nil {
 		return err

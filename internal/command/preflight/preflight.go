@@ -24,6 +24,8 @@ type Move struct {
 	Engine *validate.Engine
 	// From may be zero; then the controller or the installed CRDs tell it, if they can be seen.
 	From, To release.ID
+	// FromOrigin says what named From.
+	FromOrigin string
 	// Installed and ToCRDs may be nil.
 	Installed, ToCRDs *crdcheck.Set
 	// CRDsOf names the release of the installed CRDs, where they are not at hand.
@@ -161,7 +163,7 @@ func (r *run) finish() (*report.Report, error) {
 	if r.inventory.Client == nil {
 		r.report.Findings = report.Once(r.report.Findings)
 	}
-	if len(r.report.Checked) == 0 && len(r.report.Findings) == 0 {
+	if len(r.report.Checked) == 0 && !r.hasErrors() {
 		r.add(input.NothingFound())
 	}
 	move, err := r.ends(r.provider)

@@ -167,12 +167,12 @@ func TestRepositories(t *testing.T) {
 		{
 			name:  "a chart's defaults prove nothing",
 			files: map[string]string{"Chart.yaml": chart, "values.yaml": "operator: Gte", "templates/pool.yaml": strings.Replace(refused, "Gte", "{{ .Values.operator }}", 1)},
-			want:  "warning target-refuses", verdict: "Nothing that was checked blocks",
+			want:  "warning target-refuses", verdict: "Not fully checked",
 		},
 		{
 			name:  "what cannot be read is not safe",
 			files: map[string]string{"Chart.yaml": chart, "templates/pool.yaml": "apiVersion: karpenter.sh/v1\nkind: NodePool\n{{ if }}"},
-			want:  "warning not-read", verdict: "Not fully checked",
+			want:  "error not-read", verdict: "Not checked",
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {

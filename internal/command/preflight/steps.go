@@ -7,6 +7,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/rules/input"
 	"github.com/plumbline-k8s/plumbline/internal/rules/moves"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
+	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
@@ -15,6 +16,9 @@ import (
 
 func (r *run) conclude(move ends) {
 	r.report.Title = r.title(move)
+	if move.from != nil && !move.from.ID.IsZero() {
+		r.report.Environments = []inventory.JudgedBy{{Release: move.from.ID.String(), ReleaseFrom: r.fromOrigin()}}
+	}
 	r.report.Verdict = r.verdict(move)
 	r.report.Steps = slices.Concat(r.firstSteps, r.repairSteps(move), r.preparationSteps(move), r.moveSteps(move))
 }
@@ -30,7 +34,22 @@ func (r *run) title(move ends) string {
 	return title
 }
 
-func (r *run) isBlocked() bool { return finding.Count(r.report.Findings, finding.Error) > 0 }
+func (r *run) fromOrigin() string {
+	switch {
+	case !r.From.IsZero():
+		return r.FromOrigin
+	case r.inventory.Controller != nil && !r.inventory.Controller.Version.IsZero():
+		return "the controller's Deployment"
+	}
+	return "the installed CRDs"
+}
+
+func (r *run) hasErrors() bool { return finding.Count(r.report.Findings, finding.Error) > 0 }
+
+// isBlocked leaves out the errors that only say what was not checked.
+func (r *run) isBlocked() bool {
+	return slices.ContainsFunc(r.report.Findings, func(f finding.Finding) bool { return f.Severity == finding.Error && f.Harm != finding.Unchecked })
+}
 
 func (r *run) verdict(move ends) string {
 	warnings := finding.Count(r.report.Findings, finding.Warning)
@@ -38,8 +57,12 @@ func (r *run) verdict(move ends) string {
 	switch {
 	case r.isBlocked():
 		verdict = fmt.Sprintf("Not safe: do not move to %s yet.", move.to.name)
-	case r.inventory.MayLackObjects():
+	case len(r.report.Checked) == 0:
+		verdict = fmt.Sprintf("Not checked: there is no object to judge the move to %s by.", move.to.name)
+	case r.inventory.MayLackObjects() || r.reportedBy(input.NotChecked) != nil:
 		verdict = fmt.Sprintf("Not fully checked: some objects could not be read. The others do not block the move to %s.", move.to.name)
+	case move.from == nil || move.from.ID.IsZero():
+		verdict = fmt.Sprintf("Not fully checked: no error was found in these objects under %s, but what the move changes depends on the release in use. Name that with --from.", move.to.name)
 	case warnings > 0:
 		verdict = fmt.Sprintf("Nothing that was checked blocks the move to %s, but read the %s first.", move.to.name, text.Plural(warnings, "warning", "warnings"))
 	}
@@ -115,7 +138,7 @@ func (r *run) preparationSteps(move ends) []string {
 	if move.to.ID.Provider == provider.AWS {
 		steps = r.awsSteps(move)
 	}
-	if r.isBlocked() || r.inventory.MayLackObjects() || r.reportedBy(moves.ClaimsNotChecked) != nil {
+	if r.hasErrors() || r.inventory.MayLackObjects() || r.reportedBy(moves.ClaimsNotChecked) != nil {
 		steps = append(steps, "Run preflight on the cluster, until it finds no error.")
 	}
 	return steps

@@ -47,12 +47,14 @@ func returning(o *model.Object, entry requirement.Entry, to *side) finding.Findi
 	at := o.At(annotationField(model.StrippedAnnotation))
 	if entry.IsLabel {
 		message := fmt.Sprintf("the template label %s was stripped and %s allows it, so the unchanged manifest would bring it back and replace every node of this pool.", entry.Key, to.name)
-		return moves.Stripped.Finding(at, message, "Remove it from the manifest before the move. The webhook keeps it stripped, but only while it is up and "+model.StripAnnotation+" is not off.")
+		return moves.Stripped.Finding(at, message, keptStripped)
 	}
-	effect := "narrows this " + kinds.Noun(o)
-	if o.Pool != nil {
-		effect += " and replaces the nodes that do not meet it"
+	if o.Pool != nil && mutate.ReturnReplacesNodes(entry) {
+		message := fmt.Sprintf("%s was stripped and %s allows it, so the unchanged manifest would bring it back and replace the nodes that lack the label.", entry, to.name)
+		return moves.Stripped.Finding(at, message, keptStripped)
 	}
-	message := fmt.Sprintf("%s was stripped and %s allows it, so the unchanged manifest brings it back, which %s.", entry, to.name, effect)
+	message := fmt.Sprintf("%s was stripped and %s allows it, so the unchanged manifest brings it back, and this %s then follows it.", entry, to.name, kinds.Noun(o))
 	return moves.Stripped.Finding(at, message, "If you no longer want it, remove it from the manifest before the move.")
 }
+
+const keptStripped = "Take it out of the manifest before the move. The webhook keeps it stripped, but only while it is up, does more than warn, and " + model.StripAnnotation + " is not off."

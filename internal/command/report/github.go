@@ -24,11 +24,12 @@ func (r *Report) writeGitHub(w io.Writer) error {
 	for _, f := range r.Findings {
 		properties := "title=" + githubProperty.Replace("plumbline: "+f.Rule)
 		if f.File != "" && f.File != manifest.StdinName {
-			file := githubProperty.Replace(filepath.ToSlash(filepath.Clean(f.File)))
-			properties = fmt.Sprintf("file=%s,line=%d,col=%d,%s", file, max(f.Line, 1), max(f.Column, 1), properties)
+			at := r.inRepository(f.Location)
+			file := text.Line(githubProperty.Replace(filepath.ToSlash(filepath.Clean(at.File))))
+			properties = fmt.Sprintf("file=%s,line=%d,col=%d,%s", file, max(at.Line, 1), max(at.Column, 1), properties)
 		}
 		fmt.Fprintf(out, "::%s %s::%s\n", githubCommands[f.Severity], properties, githubData.Replace(sentence(f)))
 	}
-	fmt.Fprintln(out, strings.TrimSpace(r.summary()+" "+text.Line(r.Verdict)))
+	fmt.Fprintln(out, strings.Join(strings.Fields(r.summary()+" "+r.releases()+" "+text.Line(r.Verdict)), " "))
 	return out.Flush()
 }

@@ -10,11 +10,11 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 
-// AboutInput returns the findings about the files themselves: those that could not be read, or else the lack of any object.
+// AboutInput returns the findings about the files themselves: those that could not be read, and the lack of any object.
 func (r *Report) AboutInput(in *inventory.Inventory) []finding.Finding {
 	findings := r.Unreadable(in)
 	checksWorkloads := in.Client != nil && in.HasWrittenWorkloads()
-	if len(in.Objects) == 0 && !in.MayLackObjects() && !checksWorkloads {
+	if len(in.Objects) == 0 && finding.Count(findings, finding.Error) == 0 && !checksWorkloads {
 		findings = append(findings, input.NothingFound())
 	}
 	return findings
@@ -29,12 +29,12 @@ func (r *Report) Unreadable(in *inventory.Inventory) []finding.Finding {
 			findings = append(findings, input.Unread(at, syntax.Problem+".", syntax.Remedy))
 			continue
 		}
-		r.keepLine(at, syntax.SourceLine)
+		r.keepLine(at, syntax.SourceLine, 0)
 		findings = append(findings, input.FileUnreadable.Finding(at, syntax.Problem+".", syntax.Remedy))
 	}
 	for _, notice := range in.Notices {
 		describe := input.Unread
-		if notice.Kind != manifest.Unread {
+		if notice.Kind == manifest.Fallback {
 			describe = input.ReadInPart
 		}
 		findings = append(findings, describe(finding.Location{File: notice.File, Line: notice.Line}, notice.Problem+".", notice.Remedy))

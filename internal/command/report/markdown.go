@@ -44,6 +44,9 @@ func (r *Report) writeMarkdown(w io.Writer) error {
 		paragraphs = append(paragraphs, "Not checked:")
 		paragraphs = append(paragraphs, markdownList(groupSkips(r.Skipped), markdownSkips, markdownSkip)...)
 	}
+	if releases := r.releases(); releases != "" {
+		paragraphs = append(paragraphs, inline(releases))
+	}
 	_, err := io.WriteString(w, strings.Join(paragraphs, "\n\n")+"\n")
 	return err
 }

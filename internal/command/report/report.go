@@ -6,19 +6,23 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
-	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 
 // Report is the outcome of one command.
 type Report struct {
 	Findings []finding.Finding `json:"findings"`
 	Skipped  []finding.Skip    `json:"skipped"`
+	// Environments names the release that each was judged by.
+	Environments []inventory.JudgedBy `json:"environments"`
 	// Verdict and Steps close a preflight.
 	Verdict string   `json:"verdict,omitempty"`
 	Steps   []string `json:"steps,omitempty"`
@@ -30,12 +34,23 @@ type Report struct {
 	// Strict makes warnings count as failures.
 	Strict bool `json:"-"`
 
-	sourceLines map[place][]rune
+	// Root is the top of the repository, from which annotations name files. It may be empty.
+	Root string `json:"-"`
+	// Commit is the name that files of an earlier commit have before their path, with a colon.
+	Commit string `json:"-"`
+
+	excerpts map[place]excerpt
 }
 
 type place struct {
-	file string
-	line int
+	file         string
+	line, column int
+}
+
+// excerpt is a line as it may be shown. Its column is zero where there is nothing to point at.
+type excerpt struct {
+	line   []rune
+	column int
 }
 
 // Place fills in where in its file the location is, and keeps that line for the text output. The document may be nil.
@@ -48,21 +63,38 @@ func (r *Report) Place(at *finding.Location, doc *manifest.Document) {
 	at.Line = position.Line
 	at.Column = position.Column
 	at.Rendering = doc.Rendering.String()
-	// userData often holds secrets.
-	if !model.FieldWithin(at.Field, "spec.userData") {
-		r.keepLine(*at, position.SourceLine)
-	}
+	line, column := doc.Quote(position)
+	r.keepLine(*at, line, column)
 }
 
 // keepLine copies the line, so that its document can be freed.
-func (r *Report) keepLine(at finding.Location, line string) {
-	if r.sourceLines == nil {
-		r.sourceLines = map[place][]rune{}
+func (r *Report) keepLine(at finding.Location, line string, column int) {
+	if r.excerpts == nil {
+		r.excerpts = map[place]excerpt{}
 	}
-	key := place{file: at.File, line: at.Line}
-	if len(r.sourceLines[key]) == 0 {
-		r.sourceLines[key] = []rune(strings.ReplaceAll(line, "\t", " "))
+	key := place{file: at.File, line: at.Line, column: at.Column}
+	if len(r.excerpts[key].line) == 0 {
+		r.excerpts[key] = excerpt{line: []rune(strings.ReplaceAll(line, "\t", " ")), column: column}
 	}
+}
+
+// inRepository returns a location as a code host knows it: from the repository's root, and in the files as they are now.
+func (r *Report) inRepository(at finding.Location) finding.Location {
+	if at.File == "" || at.File == manifest.StdinName {
+		return at
+	}
+	if file, isEarlier := strings.CutPrefix(at.File, r.Commit+":"); isEarlier && r.Commit != "" {
+		at.File = file
+		if _, err := os.Stat(filepath.Join(r.Root, file)); err == nil {
+			at.Line, at.Column = 0, 0 // other text is there now
+		}
+		return at
+	}
+	absolute, _ := filepath.Abs(at.File) // without it, Rel fails
+	if inside, err := filepath.Rel(r.Root, absolute); err == nil && filepath.IsLocal(inside) {
+		at.File = inside
+	}
+	return at
 }
 
 func (r *Report) fails(f finding.Finding) bool {
@@ -90,6 +122,7 @@ func (r *Report) Write(w io.Writer, format string, colour bool) error {
 	case "json":
 		shown := *r
 		shown.Skipped = append([]finding.Skip{}, r.Skipped...)
+		shown.Environments = append([]inventory.JudgedBy{}, r.Environments...)
 		if shown.Findings == nil {
 			shown.Findings = []finding.Finding{}
 		}
@@ -112,4 +145,11 @@ func writeJSON[T Report | sarifLog](w io.Writer, value T) error {
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
+}
+
+// Rename gives a location's file another name, and keeps its line for the text output.
+func (r *Report) Rename(at *finding.Location, file string) {
+	shown := r.excerpts[place{file: at.File, line: at.Line, column: at.Column}]
+	at.File = file
+	r.keepLine(*at, string(shown.line), shown.column)
 }

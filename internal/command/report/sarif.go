@@ -83,10 +83,10 @@ func (r *Report) sarif() sarifLog {
 			RuleIndex: index,
 			Level:     f.Severity,
 			Message:   sarifText{sarifLiteral.Replace(sentence(f))},
-			Locations: []sarifLocation{sarifAt(f.Location)},
+			Locations: []sarifLocation{sarifAt(r.inRepository(f.Location))},
 		}
 		for i, other := range f.Related {
-			related := sarifAt(other)
+			related := sarifAt(r.inRepository(other))
 			related.ID = i + 1
 			result.Related = append(result.Related, related)
 		}

@@ -52,7 +52,7 @@ func (r *Report) writeText(w io.Writer, colour bool) error {
 	for _, skip := range groupSkips(r.Skipped) {
 		fmt.Fprintln(p, p.paint(dim, fmt.Sprintf("skipped %s: %s", strings.Join(skip.rules, ", "), text.Line(skip.reason))))
 	}
-	fmt.Fprintln(p, r.summary())
+	fmt.Fprintln(p, strings.TrimSpace(r.summary()+" "+r.releases()))
 	if r.Verdict != "" {
 		fmt.Fprintf(p, "\n%s\n", p.paint(bold, text.Line(r.Verdict)))
 	}
@@ -94,11 +94,12 @@ func (p printer) finding(g *grouped) {
 
 // source prints the line with a caret, and only a window of a long one.
 func (p printer) source(at finding.Location, caretStyle style) {
-	line := p.report.sourceLines[place{file: at.File, line: at.Line}]
+	shown := p.report.excerpts[place{file: at.File, line: at.Line, column: at.Column}]
+	line := shown.line
 	if len(line) == 0 {
 		return
 	}
-	caret := min(max(at.Column-1, 0), len(line))
+	caret := min(max(shown.column-1, 0), len(line))
 	from := 0
 	if len(line) > shownWidth {
 		from = max(caret-shownWidth/4, 0)
@@ -106,7 +107,7 @@ func (p printer) source(at finding.Location, caretStyle style) {
 	window := line[from:min(from+shownWidth+1, len(line))]
 	number := strconv.Itoa(at.Line)
 	fmt.Fprintf(p, "  %s | %s\n", number, text.Line(text.Cut(string(window), shownWidth)))
-	if at.Column > 0 {
+	if shown.column > 0 {
 		indent := utf8.RuneCountInString(text.Line(string(line[from:caret])))
 		fmt.Fprintf(p, "  %s | %s%s\n", strings.Repeat(" ", len(number)), strings.Repeat(" ", indent), p.paint(caretStyle, "^"))
 	}

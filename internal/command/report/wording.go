@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 )
@@ -53,4 +54,29 @@ func (r *Report) summary() string {
 		return text.Count(finding.Count(r.Findings, severity), string(severity))
 	}
 	return fmt.Sprintf("%s checked: %s, %s, %s.", text.Count(len(r.Checked), "object"), count(finding.Error), count(finding.Warning), count(finding.Note))
+}
+
+// releases is a sentence that names each release and its origin, or "". A preflight has them in its Title.
+func (r *Report) releases() string {
+	var origins []string
+	names := map[string][]string{}
+	for _, e := range r.Environments {
+		origin := e.Release + ", from " + e.ReleaseFrom
+		if e.ReleaseFrom == inventory.Assumed {
+			origin = e.Release + ", assumed (name yours with --release)"
+		}
+		if names[origin] == nil {
+			origins = append(origins, origin)
+		}
+		names[origin] = append(names[origin], e.Name)
+	}
+	if len(origins) == 0 || r.Title != "" {
+		return ""
+	}
+	for i, origin := range origins {
+		if len(origins) > 1 && names[origin][0] != "" {
+			origins[i] += ", for " + text.And(names[origin])
+		}
+	}
+	return text.Line(text.Plural(len(origins), "Release: ", "Releases: ") + strings.Join(origins, "; ") + ".")
 }

@@ -121,7 +121,7 @@ func (p *supply) checkReady(world *model.World) {
 
 // checkOwnEntries finds entries that leave the pool nothing to launch.
 func (p *supply) checkOwnEntries() {
-	seeExplain := fmt.Sprintf("Correct %s; plumbline explain nodepool/%s shows what each entry leaves.", nameOf(p.pool), p.pool.Name)
+	seeExplain := fmt.Sprintf("Correct %s; plumbline explain %s shows what each entry leaves.", nameOf(p.pool), text.Argument("nodepool/"+p.pool.Name))
 	for i := range p.pool.Requirements {
 		has := &p.pool.Requirements[i]
 		offered, restricted := p.offers[has.Key]

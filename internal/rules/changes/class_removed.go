@@ -12,7 +12,7 @@ import (
 )
 
 var classRemoved = &rule.Rule{
-	Name: "class-removed", Severity: finding.Warning, Kinds: rule.Classes,
+	Name: "class-removed", Severity: finding.Warning, Harm: finding.NodesRemoved, Kinds: rule.Classes,
 	Summary:   "A NodeClass is deleted or renamed while a pool still refers to it, or a node still uses it.",
 	Karpenter: "The class's pools stop being Ready at once and launch nothing. Its finalizer holds the deletion until their nodes are gone, and a deletion cannot be taken back.",
 	Example:   example.Changing("{name: main}", "{name: standard}", "{name: main, labels: {example.com/tier: standard}}", example.Pool(), example.Class()),

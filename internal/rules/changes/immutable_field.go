@@ -8,7 +8,7 @@ import (
 )
 
 var immutableField = &rule.Rule{
-	Name: "immutable-field", Severity: finding.Error, Kinds: rule.Pools,
+	Name: "immutable-field", Severity: finding.Error, Harm: finding.NoLaunch, Kinds: rule.Pools,
 	Summary:   "An edit adds or removes a pool's replicas. A change to the group or kind of its nodeClassRef gets a warning.",
 	Karpenter: "Its CRD refuses the edit, although the pool would be valid as a new one. The CRDs of 1.0 let the nodeClassRef change.",
 	Example:   example.Changing("limits: {nodes: 4}", "replicas: 4", "limits: {nodes: 8}", example.Pool("limits: {nodes: 4}")),

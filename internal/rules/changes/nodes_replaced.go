@@ -10,7 +10,7 @@ import (
 
 // NodesReplaced tells of an effect and not of a fault, so the policy never lets it refuse.
 var NodesReplaced = &rule.Rule{
-	Name: "nodes-replaced", Severity: finding.Warning, Kinds: rule.PoolsAndClasses,
+	Name: "nodes-replaced", Severity: finding.Warning, Harm: finding.NodesReplaced, Kinds: rule.PoolsAndClasses,
 	Summary: "An edit to a pool or to its NodeClass replaces nodes. It never refuses.",
 	Karpenter: "A change to a template's labels, annotations, taints, class, expiry or grace period drifts every node, and so does one to most fields of a class. " +
 		"A change to requirements drifts the nodes whose labels no longer fit. Budgets set the pace.",

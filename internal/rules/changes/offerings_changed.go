@@ -38,7 +38,7 @@ var offeringsChanged = &rule.Rule{
 		if clauses != nil {
 			p.Report(rule.Fault{
 				Severity: finding.Note, Field: p.Object.NodeField("requirements"),
-				Cause: "this pool " + strings.Join(clauses, "; it "), Remedy: "Run plumbline explain nodepool/" + p.Object.Name + " to see what it allows.",
+				Cause: "this pool " + strings.Join(clauses, "; it "), Remedy: "Run plumbline explain " + text.Argument("nodepool/"+p.Object.Name) + " to see what it allows.",
 				Follows: []rule.Subject{{Topic: rule.InstanceTypes}},
 			})
 		}

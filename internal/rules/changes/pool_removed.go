@@ -13,7 +13,7 @@ import (
 )
 
 var poolRemoved = &rule.Rule{
-	Name: "pool-removed", Severity: finding.Warning, Kinds: rule.Pools,
+	Name: "pool-removed", Severity: finding.Warning, Harm: finding.NodesRemoved, Kinds: rule.Pools,
 	Summary:   "A pool is deleted or renamed. In a cluster, nothing is said of a pool without nodes.",
 	Karpenter: "A pool owns its NodeClaims, so all its nodes are drained at once, whatever its budgets say. A GitOps tool renames a pool by deleting the old one.",
 	Example:   example.Changing("name: web", "name: front", "name: web, labels: {example.com/role: front}", example.Pool()),

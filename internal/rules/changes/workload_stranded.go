@@ -18,7 +18,7 @@ import (
 
 // WorkloadStranded refuses an edit or a deletion where the user raises it to an error, although it rests on other objects.
 var WorkloadStranded = &rule.Rule{
-	Name: ruleWorkloadStranded, Severity: finding.Warning, Kinds: []string{model.NodePool, model.NodeOverlay, rule.AnyClass},
+	Name: ruleWorkloadStranded, Severity: finding.Warning, Harm: finding.PodsPending, Kinds: []string{model.NodePool, model.NodeOverlay, rule.AnyClass},
 	Summary: "Some pool fitted a workload before the change, and none does after it. Set to error, it refuses the edit or the deletion.",
 	Karpenter: "The pool stays Ready. Its drifted nodes are kept while their pods fit nowhere else, so nothing shows until a new pod is Pending or a node expires. " +
 		"A static pool's nodes, those of a deleted pool, and pods that terminationGracePeriod can force are not spared.",

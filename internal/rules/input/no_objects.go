@@ -8,8 +8,8 @@ import (
 
 // NoObjects is reported by the commands, with NothingFound.
 var NoObjects = &rule.Rule{
-	Name: "no-objects", Severity: finding.Warning,
-	Summary:   "The input holds no Karpenter object.",
+	Name: "no-objects", Severity: finding.Error, Harm: finding.Unchecked,
+	Summary:   "No Karpenter object was checked. It is an error in check and preflight, and a warning in diff and fix.",
 	Karpenter: "Nothing was checked, so a wrong path or an empty pipe would otherwise pass in CI for ever.",
 	Example:   example.Replacing("# nothing here\n", example.Pool(), "# nothing here\n"),
 }
@@ -17,6 +17,6 @@ var NoObjects = &rule.Rule{
 // NothingFound is the finding for an input without any of Karpenter's objects.
 func NothingFound() finding.Finding {
 	return NoObjects.Finding(finding.Location{},
-		"no NodePool, NodeClaim, NodeOverlay or NodeClass was found, so nothing was checked.",
-		"Check the path or the context; a folder is searched for manifests, Helm charts, kustomizations and Terraform, but not its hidden folders.")
+		"no NodePool, NodeClaim, NodeOverlay or NodeClass could be read, so nothing was checked.",
+		"Check the path, the context, or the command before the pipe. A folder is searched for manifests, Helm charts, kustomizations and Terraform, but not for what Git ignores.")
 }

@@ -9,7 +9,7 @@ import (
 
 // NotChecked is reported wherever a check could not be finished.
 var NotChecked = &rule.Rule{
-	Name: "not-checked", Severity: finding.Warning, Kinds: rule.OwnKinds,
+	Name: "not-checked", Severity: finding.Warning, Harm: finding.Unchecked, Kinds: rule.OwnKinds,
 	Summary:   "An object was not checked in full. This never refuses.",
 	Karpenter: "Karpenter gets the object as it was written. The webhook was starting, ran out of time or could not read the cluster, or Plumbline met a bug of its own. The audit checks the object later.",
 	Example:   example.Rerunning("apply --before-ready", "apply", example.Class(), example.Pool()),

@@ -10,8 +10,8 @@ import (
 
 // NotRead is reported by the commands that read files, with Unread and ReadInPart.
 var NotRead = &rule.Rule{
-	Name: "not-read", Severity: finding.Warning,
-	Summary:   "A file holds pools in a form that Plumbline cannot read, or a source was read only in part.",
+	Name: "not-read", Severity: finding.Error, Harm: finding.Unchecked,
+	Summary:   "A file holds pools in a form that Plumbline cannot read, or a source does not build or was read only in part. It is an error only in preflight.",
 	Karpenter: "Karpenter gets those pools unchecked. The finding gives a command that prints them for plumbline check to read.",
 	Example:   example.Replacing("{{ weight }}", "10", inHelmRelease(example.Pool("weight: {{ weight }}"))),
 }
@@ -23,7 +23,9 @@ func inHelmRelease(object string) string {
 
 // Unread is the finding for a file whose pools were not checked.
 func Unread(at finding.Location, message, remedy string) finding.Finding {
-	return NotRead.Finding(at, message, remedy)
+	f := NotRead.Finding(at, message, remedy)
+	f.Severity = finding.Warning
+	return f
 }
 
 // ReadInPart is the finding for a source that was read in a lesser way, or that is not known to hold pools.

@@ -9,7 +9,7 @@ import (
 // Stripped is reported by pkg/mutate. It tells of an effect and not of a fault, so the policy never lets it refuse.
 var Stripped = &rule.Rule{
 	Name: "stripped", Severity: finding.Warning, Kinds: rule.OwnKinds,
-	Summary:   "A key was removed, or a bound rewritten, so that an older CRD accepts the object. Preflight reports one that the move would bring back.",
+	Summary:   "A key was replaced or removed, or a bound rewritten, so that an older CRD accepts the object. Preflight reports one that the move would bring back.",
 	Karpenter: "An older CRD refuses the whole object with \"label domain is restricted\", and names no key. What was changed is kept in the annotation plumbline/stripped.",
 	Example:   inclusiveBound.Under("fix --to aws/1.8.6"),
 }

@@ -52,7 +52,11 @@ func (f *Fault) Message() string {
 
 // Finding places the fault on its object.
 func (f *Fault) Finding(o *model.Object) finding.Finding {
-	return finding.Finding{Rule: f.Rule.Name, Severity: f.Severity, Location: o.At(f.Field), Message: f.Message(), Remedy: f.Remedy, Related: f.Related}
+	harm := f.Rule.Harm
+	if f.Consequence.StopsLaunch && o.Overlay == nil {
+		harm = max(harm, finding.NoLaunch)
+	}
+	return finding.Finding{Harm: harm, Rule: f.Rule.Name, Severity: f.Severity, Location: o.At(f.Field), Message: f.Message(), Remedy: f.Remedy, Related: f.Related}
 }
 
 // Involve records that the fault rests on a field of another object.

@@ -27,6 +27,7 @@ type Input struct {
 	Claims         []*model.Object
 	Now            time.Time
 	Doubt          func(*model.Object) string
+	Revealed       *Input
 	Stopped        func() bool
 }
 

@@ -17,6 +17,7 @@ type Rule struct {
 	Name string
 	// Severity is the gravest that the rule reports.
 	Severity finding.Severity
+	Harm     finding.Harm
 	// Kinds is nil for a rule that is not about particular kinds.
 	Kinds   []string
 	Summary string
@@ -52,7 +53,7 @@ func (r *Rule) concerns(o *model.Object) bool {
 
 // Finding makes a finding of the rule at its own severity, for code that has no Pass. It must still go through the policy.
 func (r *Rule) Finding(at finding.Location, message, remedy string) finding.Finding {
-	return finding.Finding{Rule: r.Name, Severity: r.Severity, Location: at, Message: message, Remedy: remedy}
+	return finding.Finding{Rule: r.Name, Severity: r.Severity, Location: at, Message: message, Remedy: remedy, Harm: r.Harm}
 }
 
 // Skip records that the rule lacked its input.

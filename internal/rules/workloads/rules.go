@@ -3,7 +3,6 @@ package workloads
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -110,16 +109,11 @@ func writeReasons(reasons []scheduling.Reason) string {
 	return strings.Join(clauses, "; ")
 }
 
-var plainWord = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9.-]*$`)
-
-// seeExplain is a sentence with the command that shows the rest. Only a plain name is written into a command.
+// seeExplain is a sentence with the command that shows the rest.
 func seeExplain(w *model.Workload) string {
-	if !plainWord.MatchString(w.Kind + w.Namespace + w.Name) {
-		return "plumbline explain shows each pool's reasons."
-	}
-	command := "plumbline explain " + strings.ToLower(w.Kind) + "/" + w.Name
+	command := "plumbline explain " + text.Argument(strings.ToLower(w.Kind)+"/"+w.Name)
 	if w.Namespace != "" {
-		command += " -n " + w.Namespace
+		command += " -n " + text.Argument(w.Namespace)
 	}
 	return "For each pool's reasons, see " + command + "."
 }

@@ -11,7 +11,7 @@ import (
 )
 
 var spreadStalls = &rule.Rule{
-	Name: "spread-stalls", Severity: finding.Warning, Kinds: []string{anyWorkload},
+	Name: "spread-stalls", Severity: finding.Warning, Harm: finding.PodsPending, Kinds: []string{anyWorkload},
 	Summary:   "A hard spread over zones counts a zone in which no pool fits the workload, or demands more zones than there are.",
 	Karpenter: "It takes the zones of all pools, not of those that fit the pod. The empty zone holds the others at maxSkew, and further replicas stay Pending.",
 	Example: example.Replacing("whenUnsatisfiable: DoNotSchedule", "whenUnsatisfiable: DoNotSchedule, nodeTaintsPolicy: Honor", example.Class(),

@@ -12,7 +12,7 @@ import (
 )
 
 var atLimit = &rule.Rule{
-	Name: "workload-at-limit", Severity: finding.Warning, Kinds: []string{anyWorkload},
+	Name: "workload-at-limit", Severity: finding.Warning, Harm: finding.PodsPending, Kinds: []string{anyWorkload},
 	Summary:   "A workload needs a new node, and the status of each pool that fits it shows too little left of a limit.",
 	Karpenter: "It launches a type only if the whole of its capacity is within what the limit leaves. The pods stay Pending until nodes go away.",
 	Example: example.Replacing("cpu: 64", "cpu: 128", example.Class(),

@@ -14,7 +14,7 @@ import (
 )
 
 var noPool = &rule.Rule{
-	Name: "workload-no-pool", Severity: finding.Warning, Kinds: []string{anyWorkload},
+	Name: "workload-no-pool", Severity: finding.Warning, Harm: finding.PodsPending, Kinds: []string{anyWorkload},
 	Summary: "No pool can launch a node for a workload that selects the pools' labels, is Pending, or runs on a pool's nodes.",
 	Karpenter: "Its pods stay Pending, with an event that lists each pool's first objection, or with none. " +
 		"Pods that run already stay where they are, and block their node's drift and consolidation.",

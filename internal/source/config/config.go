@@ -51,12 +51,16 @@ type Config struct {
 	Release, Target release.ID
 	// Exclude holds patterns of paths that are not read. Folder is the configuration file's, which they may start from.
 	Exclude      []string
-	Folder       string
+	Folder, File string
 	Environments []Environment
 }
 
 // Sources says where the configuration comes from. Catalog and Target are flags, which override the file.
-type Sources struct{ File, Catalog, Target string }
+type Sources struct {
+	File, Catalog, Target string
+	// IsFound is true where nobody has named the File, so that it may name no file outside the repository.
+	IsFound bool
+}
 
 // Load reads and checks the configuration. With no File, it gives the defaults.
 func Load(sources Sources) (*Config, error) {
@@ -75,9 +79,13 @@ func load(sources Sources) (*Config, error) {
 		}
 	}
 	folder := filepath.Dir(sources.File)
+	readCatalog := manifest.ReadText
+	if sources.IsFound && sources.Catalog == "" {
+		readCatalog = readConfined
+	}
 	f.Catalog = cmp.Or(sources.Catalog, pathFrom(folder, f.Catalog))
 	f.TargetRelease = cmp.Or(sources.Target, f.TargetRelease)
-	config, err := f.build()
+	config, err := f.build(readCatalog)
 	if err != nil {
 		return nil, err
 	}
@@ -86,6 +94,7 @@ func load(sources Sources) (*Config, error) {
 	}
 	config.Exclude = f.Exclude
 	config.Folder = folder
+	config.File = sources.File
 	config.Environments, err = buildEnvironments(f.Environments, folder)
 	return config, err
 }
@@ -147,7 +156,7 @@ func level(written string) string {
 	return written
 }
 
-func (f *file) build() (*Config, error) {
+func (f *file) build(readCatalog func(string) ([]byte, error)) (*Config, error) {
 	policy := validate.Policy{Rules: map[string]finding.Severity{}, WarnOnly: f.WarnOnly, ExemptUsers: f.ExemptUsers, KarpenterUsers: f.KarpenterUsers}
 	for name, written := range f.Rules {
 		policy.Rules[name] = finding.Severity(level(written))
@@ -170,7 +179,7 @@ func (f *file) build() (*Config, error) {
 	if c.Target, err = KnownRelease(f.TargetRelease); err != nil {
 		return nil, fmt.Errorf("the target release: %w", err)
 	}
-	if options.Catalog, err = loadCatalog(f.Catalog); err != nil {
+	if options.Catalog, err = loadCatalog(f.Catalog, readCatalog); err != nil {
 		return nil, fmt.Errorf("catalog %s: %w", f.Catalog, err)
 	}
 	c.Engine, err = validate.New(options)
@@ -189,11 +198,11 @@ func KnownRelease(written string) (release.ID, error) {
 	return id, id.Supported()
 }
 
-func loadCatalog(path string) (*catalog.Catalog, error) {
+func loadCatalog(path string, read func(string) ([]byte, error)) (*catalog.Catalog, error) {
 	if path == "" {
 		return catalog.BuiltIn(), nil
 	}
-	data, err := manifest.ReadText(path)
+	data, err := read(path)
 	if err != nil {
 		return nil, err
 	}

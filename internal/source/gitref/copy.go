@@ -42,14 +42,16 @@ func (e *Export) fill(ctx context.Context, entries []entry) error {
 	var files []entry
 	var total int64
 	for _, listed := range entries {
+		fromWorkDir, err := filepath.Rel(e.WorkDir, filepath.Join(e.Root, listed.path))
 		switch {
+		case err != nil:
+			return err
 		case !listed.hasContent:
-			fromWorkDir, err := filepath.Rel(e.WorkDir, filepath.Join(e.Root, listed.path))
-			if err != nil {
-				return err
-			}
 			e.Lacking = append(e.Lacking, fromWorkDir)
-		case listed.size <= largestFile:
+		case listed.size > largestFile:
+			now, _ := git(ctx, "hash-object", "--no-filters", "--", fromWorkDir) // a file that is gone has changed
+			e.TooLarge = append(e.TooLarge, LargeFile{Path: fromWorkDir, IsChanged: now != listed.id})
+		default:
 			files = append(files, listed)
 			total += listed.size
 		}

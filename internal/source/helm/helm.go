@@ -1,7 +1,8 @@
-// Package helm renders a chart in process, without a network or a cluster.
+// Package helm renders a chart without a network or a cluster.
 package helm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plumbline-k8s/plumbline/internal/source/limits"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/source/sniff"
+	"github.com/plumbline-k8s/plumbline/internal/source/worker"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
@@ -28,89 +29,122 @@ type Options struct {
 	Release release.ID
 	// Environment is the name of the declared environment that these options are from, if any.
 	Environment string
-	Limits      limits.Limits
 }
 
 // Render renders the chart in a folder of the repository. An error means that nothing of it could be rendered.
-func Render(ctx context.Context, repo *manifest.Repository, folder string, options Options) (manifest.Output, error) {
-	return limits.Run(ctx, options.Limits, func(ctx context.Context) (manifest.Output, error) {
-		source, err := load(ctx, repo, folder)
-		if err != nil {
-			return manifest.Output{}, err
-		}
-		r := newRenderer(ctx, source, options)
-		if err := r.renderAll(); err != nil {
-			return manifest.Output{}, err
-		}
-		return r.output(), nil
-	})
+func Render(ctx context.Context, process *worker.Process, repo *manifest.Repository, folder string, options Options) (manifest.Output, error) {
+	asked := request{Repository: repo.Address(), Folder: folder, Release: options.Release}
+	for _, values := range options.Values {
+		asked.Values = append(asked.Values, values.file)
+	}
+	answer, err := Job.Call(ctx, process, asked)
+	if err != nil {
+		return manifest.Output{}, err
+	}
+	r := &reading{rendered: answer, chartFile: repo.Path(path.Join(folder, ChartFile))}
+	r.rendering = &manifest.Rendering{Tool: manifest.Helm, Folder: repo.Path(folder), Environment: options.Environment}
+	var paths []string
+	for _, index := range answer.Used {
+		options.Values[index].used = true
+		r.values = append(r.values, options.Values[index])
+		paths = append(paths, options.Values[index].file.Path)
+	}
+	if paths != nil {
+		r.rendering.Variant = "with " + text.And(paths)
+	}
+	return r.output(), nil
+}
+
+// reading turns what was rendered into documents.
+type reading struct {
+	rendered
+	rendering *manifest.Rendering
+	chartFile string
+	values    []*Values
 }
 
 // output turns the rendered templates into documents, and names the templates whose objects were not checked.
-func (r *renderer) output() manifest.Output {
+func (r *reading) output() manifest.Output {
 	var out manifest.Output
 	var idle []*template
-	for _, t := range r.templates {
-		rendered := r.rendered[t.id]
+	for _, t := range r.Templates {
+		rendered := t.Output
 		switch {
 		case sniff.Text([]byte(rendered)).HoldsObject():
 			out.Merge(r.readObjects(t, rendered))
 			continue
 		case rendered != "":
 			var unrelated manifest.Output
-			unrelated.Add(r.origin(t.file), []byte(rendered))
+			unrelated.Add(r.origin(t.File), []byte(rendered))
 			out.Documents = append(out.Documents, unrelated.Documents...)
 		}
-		if t.file.content.HoldsObject() {
+		if t.File.Content.HoldsObject() {
 			idle = append(idle, t)
 		}
 	}
 	hasObjects := slices.ContainsFunc(out.Documents, (*manifest.Document).IsKarpenters)
 	for _, t := range idle {
-		failure := r.failures[t.id]
+		failure := t.Failure
 		// With the user's own values, a template that is switched off is no surprise.
 		if failure != nil || !hasObjects || !t.isPartial() && len(r.values) == 0 {
-			out.Problems = append(out.Problems, r.notice(t.file, failure))
+			out.Problems = append(out.Problems, r.notice(t.File, failure))
 		}
 	}
 	if len(r.values) == 0 {
 		r.noticeFurtherValues(&out)
+	} else if hasObjects {
+		r.noticeFailure(&out)
 	}
-	if hasObjects && len(r.source.missing) > 0 {
+	if hasObjects && len(r.Missing) > 0 {
 		out.Problems = append(out.Problems, &manifest.Notice{
-			Kind: manifest.Fallback, File: r.source.repo.Path(path.Join(r.source.folder, ChartFile)), Line: 1,
-			Problem: "this chart was rendered without " + text.And(r.source.missing) + ", which the repository does not hold",
+			Kind: manifest.Fallback, File: r.chartFile, Line: 1,
+			Problem: "this chart was rendered without " + text.And(r.Missing) + ", which the repository does not hold",
 			Remedy:  "To include its dependencies, run first: helm dependency build " + manifest.Argument(r.rendering.Folder),
 		})
 	}
 	return out
 }
 
-// noticeFurtherValues lets diff say that an edit to such a file was not looked at.
-func (r *renderer) noticeFurtherValues(out *manifest.Output) {
-	for _, values := range r.source.furtherValues() {
-		out.Consumed = append(out.Consumed, values.name)
+// noticeFailure says that Helm would install nothing, although the templates of Karpenter's objects could be rendered.
+func (r *reading) noticeFailure(out *manifest.Output) {
+	first := r.Lacking
+	for _, t := range r.Templates {
+		if !t.File.Content.HoldsObject() {
+			first = cmp.Or(first, t.Failure)
+		}
+	}
+	if first != nil {
 		out.Problems = append(out.Problems, &manifest.Notice{
-			Kind: manifest.Fallback, File: values.path, Line: 1,
-			Problem: "these values were not checked, since the chart was rendered with its defaults",
-			Remedy:  fmt.Sprintf("To check them, run: plumbline check %s --values %s", manifest.Argument(r.rendering.Folder), manifest.Argument(values.path)),
+			Kind: manifest.Unbuilt, File: cmp.Or(first.File, r.chartFile), Line: max(first.Line, 1),
+			Problem: "the chart fails " + r.rendering.Variant + ", so Helm installs none of it: " + first.Cause,
+			Remedy:  "Correct the values. If the install adds some, pass those with --values too.",
 		})
 	}
 }
 
-func (r *renderer) origin(file *file) manifest.Origin {
-	return manifest.Origin{Rendering: r.rendering, File: file.path, Guessed: len(r.values) == 0 || r.readsCluster, Template: file.text}
+// noticeFurtherValues lets diff say that an edit to such a file was not looked at.
+func (r *reading) noticeFurtherValues(out *manifest.Output) {
+	for _, values := range r.Further {
+		out.Consumed = append(out.Consumed, values.Name)
+		out.Problems = append(out.Problems, &manifest.Notice{
+			Kind: manifest.Fallback, File: values.Path, Line: 1,
+			Problem: "these values were not checked, since the chart was rendered with its defaults",
+			Remedy:  fmt.Sprintf("To check them, run: plumbline check %s --values %s", manifest.Argument(r.rendering.Folder), manifest.Argument(values.Path)),
+		})
+	}
 }
 
-var errNoYAML = errors.New("what it renders is not valid YAML, or still holds a template")
+func (r *reading) origin(file *file) manifest.Origin {
+	return manifest.Origin{Rendering: r.rendering, File: file.Path, Guessed: len(r.values) == 0 || r.ReadsCluster, Template: file.Text}
+}
 
 var separator = regexp.MustCompile(`(?m)^---\s*$`)
 
-func (r *renderer) readObjects(t *template, rendered string) manifest.Output {
+func (r *reading) readObjects(t *template, rendered string) manifest.Output {
 	var out manifest.Output
 	for _, document := range separator.Split(rendered, -1) {
-		source := t.file
-		if !source.content.HoldsObject() && sniff.Text([]byte(document)).HoldsObject() {
+		source := t.File
+		if !source.Content.HoldsObject() && sniff.Text([]byte(document)).HoldsObject() {
 			source = r.writtenIn(document, source)
 		}
 		origin := r.origin(source)
@@ -119,32 +153,32 @@ func (r *renderer) readObjects(t *template, rendered string) manifest.Output {
 		own.Add(origin, []byte(document))
 		for _, problem := range own.Problems {
 			var syntax *manifest.SyntaxError
-			if errors.As(problem, &syntax) && (origin.Guessed || hasGaps || len(r.stubs) > 0) {
-				out.Problems = []error{r.notice(source, errNoYAML)}
+			if errors.As(problem, &syntax) && (origin.Guessed || hasGaps || len(r.Stubs) > 0) {
+				out.Problems = []error{r.notice(source, &failure{Cause: "what it renders is not valid YAML, or still holds a template"})}
 				continue
 			}
 			out.Problems = append(out.Problems, problem)
 		}
 		for _, doc := range own.Documents {
 			if len(r.values) == 0 && doc.IsKarpenters() {
-				doc.JSON = blanksAsUnknown(doc.JSON, source.text)
+				doc.JSON = blanksAsUnknown(doc.JSON, source.Text)
 			}
 			out.Documents = append(out.Documents, doc)
 		}
-		out.Consumed = append(out.Consumed, source.name)
+		out.Consumed = append(out.Consumed, source.Name)
 	}
 	return out
 }
 
 // writtenIn finds the file that spells out an object which a template only passes on, as from extraObjects or .Files.
-func (r *renderer) writtenIn(document string, template *file) *file {
-	candidates := slices.Clone(r.source.holders)
+func (r *reading) writtenIn(document string, template *file) *file {
+	candidates := slices.Clone(r.Holders)
 	for _, values := range r.values {
 		candidates = append(candidates, values.file)
 	}
 	best := template // it may spell out all but the kind
 	for _, candidate := range candidates {
-		if candidate.content.HoldsObject() && linesIn(candidate, document) >= linesIn(best, document) {
+		if candidate.Content.HoldsObject() && linesIn(candidate, document) >= linesIn(best, document) {
 			best = candidate
 		}
 	}
@@ -155,7 +189,7 @@ func (r *renderer) writtenIn(document string, template *file) *file {
 func linesIn(source *file, document string) int {
 	count := 0
 	for line := range strings.Lines(document) {
-		if strings.Contains(source.text, strings.TrimSpace(line)) {
+		if strings.Contains(source.Text, strings.TrimSpace(line)) {
 			count++
 		}
 	}
@@ -163,26 +197,27 @@ func linesIn(source *file, document string) int {
 }
 
 // notice names a file whose objects were not checked. With no failure, the values switched them off.
-func (r *renderer) notice(source *file, failure error) *manifest.Notice {
+func (r *reading) notice(source *file, failure *failure) *manifest.Notice {
 	with := "with its default values"
 	if len(r.values) > 0 {
 		with = r.rendering.Variant
 	}
 	folder := manifest.Argument(r.rendering.Folder)
 	example := "FILE"
-	if further := r.source.furtherValues(); further != nil {
-		example = manifest.Argument(further[0].path)
+	if r.Further != nil {
+		example = manifest.Argument(r.Further[0].Path)
 	}
 	notice := &manifest.Notice{
-		Kind: manifest.Unread, File: source.path, Line: max(source.content.Line, 1),
-		Problem:     fmt.Sprintf("the chart renders no %s from this file %s, so none was checked", source.content.Kind, with),
+		Kind: manifest.Unread, File: source.Path, Line: max(source.Content.Line, 1),
+		Problem:     fmt.Sprintf("the chart renders no %s from this file %s, so none was checked", source.Content.Kind, with),
 		Remedy:      fmt.Sprintf("Pass the values that you install it with (--values %[1]s), or run: helm template %[2]s -f %[1]s | plumbline check -", example, folder),
 		SwitchedOff: failure == nil,
 	}
 	if failure != nil {
-		notice.Problem = fmt.Sprintf("this file's %s was not checked, since the chart fails %s: %s", source.content.Kind, with, manifest.Cause(failure))
+		notice.Problem = fmt.Sprintf("this file's %s was not checked, since the chart fails %s: %s", source.Content.Kind, with, failure.Cause)
+		notice.Line = cmp.Or(failure.Line, notice.Line)
 	}
-	if source.content.HoldsClassOnly() && failure == nil {
+	if source.Content.HoldsClassOnly() && failure == nil {
 		notice.Kind = manifest.Fallback
 	}
 	return notice

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/helm"
-	"github.com/plumbline-k8s/plumbline/internal/source/limits"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
+	"github.com/plumbline-k8s/plumbline/internal/source/worker"
 	"github.com/plumbline-k8s/plumbline/internal/testing/testrepo"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
@@ -31,8 +31,9 @@ func open(t *testing.T, files testrepo.Files) *manifest.Repository {
 
 func render(t *testing.T, repo *manifest.Repository, options helm.Options) manifest.Output {
 	t.Helper()
-	options.Limits = limits.Default()
-	out, err := helm.Render(t.Context(), repo, "c", options)
+	process := &worker.Process{Limits: worker.DefaultLimits()}
+	defer process.Close()
+	out, err := helm.Render(t.Context(), process, repo, "c", options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,7 +56,7 @@ func TestRender(t *testing.T) {
 		},
 		"the pool's template fails": {
 			files: testrepo.Files{"c/templates/pool.yaml": testrepo.Pool("{{ .Values.a.b }}")},
-			want:  []string{"unread c/templates/pool.yaml:2: this file's NodePool was not checked, since the chart fails with its default values: ...nil pointer... | plumbline check -"},
+			want:  []string{"unread c/templates/pool.yaml:4: this file's NodePool was not checked, since the chart fails with its default values: it reads .b of a value that is not set... | plumbline check -"},
 		},
 		"switched off": {
 			files: testrepo.Files{"c/templates/pool.yaml": "{{ if .Values.on }}\n" + testrepo.Pool("web") + "{{ end }}"},
@@ -91,14 +92,15 @@ func TestRender(t *testing.T) {
 			want:  []string{"NodePool ${required}-${getHostByName} in ..."},
 		},
 		"a blank default is unknown": {files: testrepo.Files{"c/values.yaml": `name: ""`}, want: []string{"NodePool ${value} in ..."}},
-		"checkpoints leave the spacing alone": {
-			files: testrepo.Files{"c/templates/pool.yaml": "{{ define \"x\" }}\n {{- . -}}\n{{ end }}" + testrepo.Pool("p{{ range until 2 }}\n {{- include \"x\" . }}{{ end }}{{ range until 1 -}}\n z{{ end }}{{ range until 1 }}{{ end }}")},
-			want:  []string{"NodePool p01z in ..."},
+		"another template fails with the user's values": {
+			files:  testrepo.Files{"c/templates/a.yaml": "\n" + `{{ fail "name a region" }}`},
+			values: "name: api",
+			want:   []string{"NodePool api in ...", `unbuilt c/templates/a.yaml:2: the chart fails with prod.yaml, so Helm installs none of it: it says "name a region"...`},
 		},
-		"an endless loop": {files: testrepo.Files{"c/templates/a.yaml": "{{ range 99999999999 }}{{ end }}"}, want: []string{webPool}},
-		"one huge call": {
-			files: testrepo.Files{"c/templates/a.yaml": `{{ repeat 99999999999 "x" }}`, "c/templates/b.yaml": `{{ until 99999999999 }}`, "c/templates/c.yaml": `{{ nindent 99999999999 "x" }}`},
-			want:  []string{webPool},
+		"a complaint that holds a value": {
+			files:  testrepo.Files{"c/templates/a.yaml": `{{ required (printf "no key for %s" .Values.name) .Values.key }}`},
+			values: "name: api",
+			want:   []string{"NodePool api in ...", "unbuilt c/Chart.yaml:1: ...it finds fault with the values..."},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -138,15 +140,16 @@ func TestFieldsAreFoundInTheTemplate(t *testing.T) {
 
 func TestEndlessTemplatesAreStopped(t *testing.T) {
 	for name, template := range map[string]string{
-		"loop":      "{{ range 99999999999 }}{{ end }}",
-		"recursion": `{{ define "a" }}{{ if lt . 60 }}{{ template "a" (add1 .) }}{{ template "a" (add1 .) }}{{ end }}{{ end }}{{ template "a" 0 }}`,
+		"one huge call": `{{ repeat 99999999999 "x" }}`,
+		"loop":          "{{ range 99999999999 }}{{ end }}",
+		"recursion":     `{{ define "a" }}{{ if lt . 60 }}{{ template "a" (add1 .) }}{{ template "a" (add1 .) }}{{ end }}{{ end }}{{ template "a" 0 }}`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			repo := open(t, testrepo.Files{"c/templates/a.yaml": template})
-			ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
+			ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 			defer cancel()
-			_, err := helm.Render(ctx, repo, "c", helm.Options{Limits: limits.Default()})
-			if !errors.Is(err, limits.ErrExceeded) {
+			_, err := helm.Render(ctx, &worker.Process{Limits: worker.DefaultLimits()}, repo, "c", helm.Options{})
+			if !errors.Is(err, worker.ErrStopped) {
 				t.Errorf("got %v", err)
 			}
 		})

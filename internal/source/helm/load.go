@@ -2,9 +2,6 @@ package helm
 
 import (
 	"bytes"
-	"context"
-	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -16,6 +13,7 @@ import (
 	"helm.sh/helm/v4/pkg/ignore"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
+	"github.com/plumbline-k8s/plumbline/internal/source/redact"
 	"github.com/plumbline-k8s/plumbline/internal/source/sniff"
 )
 
@@ -24,10 +22,10 @@ const maxDepth = 12
 
 // file is a source that a finding can point at.
 type file struct {
-	// name is within the repository, and path is what a finding shows.
-	name, path string
-	text       string
-	content    sniff.Content
+	// Name is within the repository, and Path is what a finding shows.
+	Name, Path string
+	Text       string
+	Content    sniff.Content
 }
 
 // chartSource is a chart and the dependencies that the repository holds.
@@ -44,19 +42,19 @@ type chartSource struct {
 	missing []string
 }
 
-func load(ctx context.Context, repo *manifest.Repository, folder string) (*chartSource, error) {
+func load(repo *manifest.Repository, folder string) (*chartSource, error) {
 	s := &chartSource{repo: repo, folder: folder, byData: map[*byte]*file{}}
 	var err error
-	s.chart, err = s.loadChart(ctx, folder, nil)
+	s.chart, err = s.loadChart(folder, nil)
 	return s, err
 }
 
-func (s *chartSource) loadChart(ctx context.Context, folder string, dependents []string) (*chart.Chart, error) {
+func (s *chartSource) loadChart(folder string, dependents []string) (*chart.Chart, error) {
 	if slices.Contains(dependents, folder) || len(dependents) > maxDepth {
-		return nil, errors.New("it depends on itself")
+		return nil, redact.Harmless("it depends on itself")
 	}
 	reader := folderReader{source: s, root: folder, ignored: s.ignoreRules(folder)}
-	if err := reader.read(ctx, "."); err != nil {
+	if err := reader.read("."); err != nil {
 		return nil, err
 	}
 	loaded, err := loader.LoadFiles(reader.files)
@@ -69,7 +67,7 @@ func (s *chartSource) loadChart(ctx context.Context, folder string, dependents [
 		}
 		relative, isLocal := strings.CutPrefix(wanted.Repository, "file://")
 		if isLocal {
-			dependency, err := s.loadChart(ctx, path.Join(folder, relative), append(dependents, folder))
+			dependency, err := s.loadChart(path.Join(folder, relative), append(dependents, folder))
 			if err == nil {
 				loaded.AddDependency(dependency)
 				continue
@@ -97,9 +95,9 @@ func (s *chartSource) fileOf(text []byte) *file {
 	if len(text) > 0 && s.byData[&text[0]] != nil {
 		return s.byData[&text[0]]
 	}
-	standIn := &file{name: path.Join(s.folder, ChartFile), content: sniff.Text(text)}
-	standIn.path = s.repo.Path(standIn.name)
-	standIn.content.Line = 1
+	standIn := &file{Name: path.Join(s.folder, ChartFile), Content: sniff.Text(text)}
+	standIn.Path = s.repo.Path(standIn.Name)
+	standIn.Content.Line = 1
 	return standIn
 }
 
@@ -111,15 +109,12 @@ type folderReader struct {
 	files   []*archive.BufferedFile
 }
 
-func (r *folderReader) read(ctx context.Context, folder string) error {
+func (r *folderReader) read(folder string) error {
 	entries, err := fs.ReadDir(r.source.repo, path.Join(r.root, folder))
 	if err != nil {
 		return err
 	}
 	for _, entry := range entries {
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
 		name := path.Join(folder, entry.Name())
 		info, err := r.source.repo.Stat(path.Join(r.root, name))
 		switch {
@@ -128,7 +123,7 @@ func (r *folderReader) read(ctx context.Context, folder string) error {
 		case !info.IsDir():
 			err = r.add(name)
 		case strings.Count(name, "/") < maxDepth:
-			err = r.read(ctx, name)
+			err = r.read(name)
 		}
 		if err != nil {
 			return err
@@ -149,18 +144,13 @@ func (r *folderReader) add(name string) error {
 	if err != nil {
 		return nil //nolint:nilerr // A pipe or an unreadable file costs only that file.
 	}
-	if path.Base(name) == "values.yaml" || path.Base(name) == ChartFile {
-		if err := manifest.CheckAliases(data); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-	}
 	r.files = append(r.files, &archive.BufferedFile{Name: name, Data: data})
 	if isArchive || len(data) == 0 || path.Ext(name) == ".md" {
 		return nil
 	}
-	source := &file{name: fullName, path: repo.Path(fullName), text: string(data), content: sniff.Text(data)}
+	source := &file{Name: fullName, Path: repo.Path(fullName), Text: string(data), Content: sniff.Text(data)}
 	r.source.byData[&data[0]] = source
-	if source.content.HoldsObject() {
+	if source.Content.HoldsObject() {
 		r.source.holders = append(r.source.holders, source)
 	}
 	return nil

@@ -2,12 +2,11 @@ package helm
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/common"
@@ -18,51 +17,73 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
-	"github.com/plumbline-k8s/plumbline/internal/text"
+	"github.com/plumbline-k8s/plumbline/internal/source/redact"
+	"github.com/plumbline-k8s/plumbline/internal/source/worker"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
-// renderer is one rendering of a chart.
-type renderer struct {
-	ctx       context.Context
-	source    *chartSource
-	rendering *manifest.Rendering
-	release   release.ID
-	// values are those of the given files that are meant for this chart, and merged is their sum.
-	values []*Values
-	merged map[string]any
-
-	templates []*template
-	// stubs are the named templates that are called and not defined, as those of a missing dependency are.
-	stubs []string
-
-	// rendered and failures are by template ID.
-	rendered map[string]string
-	failures map[string]error
-	// readsCluster is true once a template has called lookup, which finds nothing here.
-	readsCluster bool
+// request is what the child process is asked to render.
+type request struct {
+	Repository manifest.Address
+	Folder     string
+	Values     []*file
+	Release    release.ID
 }
 
-func newRenderer(ctx context.Context, source *chartSource, options Options) *renderer {
-	r := &renderer{
-		ctx: ctx, source: source, release: options.Release,
-		rendering: &manifest.Rendering{Tool: manifest.Helm, Folder: source.repo.Path(source.folder), Environment: options.Environment},
-		merged:    map[string]any{}, rendered: map[string]string{}, failures: map[string]error{},
+// rendered is its answer.
+type rendered struct {
+	Templates []*template
+	// Used holds the indexes of the values files that are meant for this chart.
+	Used []int
+	// Holders are the files in which an object of Karpenter's is written, and Further the values files that were not given.
+	Holders, Further []*file
+	// Missing names the dependencies that would have to be downloaded.
+	Missing []string
+	// Stubs are the named templates that are called and not defined, as those of a missing dependency are.
+	Stubs []string
+	// ReadsCluster is true once a template has called lookup, which finds nothing here.
+	ReadsCluster bool
+	// Lacking is the complaint about the first required value that is not set, or nil.
+	Lacking *failure
+}
+
+// Job renders a chart.
+var Job = worker.Job[request, rendered]{Name: "helm", Run: render}
+
+// renderer is one rendering of a chart.
+type renderer struct {
+	rendered
+	source  *chartSource
+	release release.ID
+	// merged is the sum of the values files.
+	merged map[string]any
+}
+
+func render(asked request) (rendered, error) {
+	repo, err := asked.Repository.Open()
+	if err != nil {
+		return rendered{}, err
 	}
-	var paths []string
-	for _, values := range options.Values {
-		if len(values.data) == 0 || readsAnyOf(source.chart, values.data) {
-			values.used = true
-			r.values = append(r.values, values)
-			r.merged = loader.MergeMaps(r.merged, values.data)
-			paths = append(paths, values.file.path)
+	defer func() { _ = repo.Close() }() // nothing was written
+	source, err := load(repo, asked.Folder)
+	if err != nil {
+		return rendered{}, err
+	}
+	r := &renderer{source: source, release: asked.Release, merged: map[string]any{}}
+	r.Holders, r.Further, r.Missing = source.holders, source.furtherValues(), source.missing
+	for i, given := range asked.Values {
+		values, err := loader.LoadValues(strings.NewReader(given.Text))
+		if err != nil {
+			return rendered{}, err
+		}
+		if len(values) == 0 || readsAnyOf(source.chart, values) {
+			r.Used = append(r.Used, i)
+			r.merged = loader.MergeMaps(r.merged, values)
 		}
 	}
-	if paths != nil {
-		r.rendering.Variant = "with " + text.And(paths)
-	}
-	return r
+	err = r.renderAll()
+	return r.rendered, err
 }
 
 // readsAnyOf tells a chart's own values from those that are meant for another chart in the same run.
@@ -86,26 +107,29 @@ func (r *renderer) renderAll() error {
 		return err
 	}
 	r.gather(r.source.chart)
-	slices.SortFunc(r.templates, func(a, b *template) int { return strings.Compare(a.id, b.id) })
+	slices.SortFunc(r.Templates, func(a, b *template) int { return strings.Compare(a.id, b.id) })
 	if len(r.source.missing) > 0 {
-		r.stubs = undefinedNames(r.templates)
+		r.Stubs = undefinedNames(r.Templates)
 	}
 	var wanted []*template
-	for _, t := range r.templates {
-		if r.failures[t.id] == nil && !t.isPartial() && path.Base(t.name) != "NOTES.txt" {
+	for _, t := range r.Templates {
+		if t.Failure == nil && !t.isPartial() && path.Base(t.Name) != "NOTES.txt" {
 			wanted = append(wanted, t)
 		}
 	}
-	r.dropUnparsable(r.templates)
-	r.renderApart(slices.DeleteFunc(wanted, func(t *template) bool { return r.failures[t.id] != nil }))
+	r.dropUnparsable(r.Templates)
+	r.renderApart(slices.DeleteFunc(wanted, func(t *template) bool { return t.Failure != nil }))
 	return nil
 }
 
 func (r *renderer) gather(c *chart.Chart) {
 	for _, raw := range c.Templates {
-		t := &template{owner: c, name: raw.Name, id: path.Join(c.ChartFullPath(), raw.Name), file: r.source.fileOf(raw.Data)}
-		r.failures[t.id] = t.prepare(string(raw.Data))
-		r.templates = append(r.templates, t)
+		t := &template{owner: c, Name: raw.Name, data: raw.Data, id: path.Join(c.ChartFullPath(), raw.Name), File: r.source.fileOf(raw.Data)}
+		if err := t.parse(); err != nil {
+			t.data = nil
+			t.Failure = r.failureOf(t, err)
+		}
+		r.Templates = append(r.Templates, t)
 	}
 	// Each alias of a dependency gets its own copy, so that each has its own path and templates.
 	var dependencies []*chart.Chart
@@ -119,21 +143,18 @@ func (r *renderer) gather(c *chart.Chart) {
 	}
 }
 
-// probeName matches the place in an error of dropUnparsable, whose file is none that the user has.
-var probeName = regexp.MustCompile(`\(chart/_0/.*?:(\d+)\)`)
-
 // dropUnparsable empties the templates that call a function which Helm lacks. Only its engine knows them all.
 func (r *renderer) dropUnparsable(templates []*template) {
 	probe := &chart.Chart{Metadata: &chart.Metadata{Name: "chart"}}
 	for i, t := range templates {
-		probe.Templates = append(probe.Templates, &common.File{Name: fmt.Sprintf("_%d/_%s", i, path.Base(t.name)), Data: t.guarded})
+		probe.Templates = append(probe.Templates, &common.File{Name: fmt.Sprintf("_%d/_%s", i, path.Base(t.Name)), Data: t.data})
 	}
-	_, err := engine.Engine{CustomTemplateFuncs: r.functions()}.RenderWithContext(r.ctx, probe, common.Values{})
+	_, err := engine.Engine{CustomTemplateFuncs: r.functions()}.RenderWithContext(context.Background(), probe, common.Values{})
 	switch {
-	case err == nil || r.ctx.Err() != nil:
+	case err == nil:
 	case len(templates) == 1:
-		templates[0].guarded = nil
-		r.failures[templates[0].id] = errors.New(probeName.ReplaceAllString(err.Error(), "line $1"))
+		templates[0].data = nil
+		templates[0].Failure = r.failureOf(templates[0], err)
 	default:
 		r.dropUnparsable(templates[:len(templates)/2])
 		r.dropUnparsable(templates[len(templates)/2:])
@@ -142,39 +163,49 @@ func (r *renderer) dropUnparsable(templates []*template) {
 
 // renderApart halves the templates until those that fail stand alone, so that they hide no others.
 func (r *renderer) renderApart(templates []*template) {
-	if len(templates) == 0 || r.ctx.Err() != nil {
+	if len(templates) == 0 {
 		return
 	}
-	rendered, err := r.render(templates)
+	outputs, err := r.render(templates)
 	switch {
 	case err == nil:
-		maps.Copy(r.rendered, rendered)
+		for _, t := range templates {
+			t.Output = outputs[t.id]
+		}
 	case len(templates) == 1:
-		r.failures[templates[0].id] = innermost(err)
+		templates[0].Failure = r.failureOf(templates[0], err)
 	default:
 		r.renderApart(templates[:len(templates)/2])
 		r.renderApart(templates[len(templates)/2:])
 	}
 }
 
-// trace matches the chain of templates that Helm puts before the last expression and its error.
-var trace = regexp.MustCompile(`(?s)^.*executing "[^"]*" at `)
+var complaint = regexp.MustCompile(`(?s)^execution error at \(.*?\): (.*)`)
 
-func innermost(err error) error { return errors.New(trace.ReplaceAllString(err.Error(), "")) }
+func (r *renderer) failureOf(t *template, err error) *failure {
+	found := &failure{File: t.File.Path, Cause: redact.Cause(err)}
+	if parts := complaint.FindStringSubmatch(err.Error()); parts != nil {
+		found.Cause = r.complaintOf(parts[1]).Cause
+	}
+	if parts := regexp.MustCompile(regexp.QuoteMeta(path.Base(t.Name)) + `:(\d+)`).FindStringSubmatch(err.Error()); parts != nil && t.File.Text != "" {
+		found.Line, _ = strconv.Atoi(parts[1]) // it is digits
+	}
+	return found
+}
 
 // render runs the wanted templates. The others take part as partials, for the sake of what they define.
 func (r *renderer) render(wanted []*template) (map[string]string, error) {
-	for _, t := range r.templates {
+	for _, t := range r.Templates {
 		t.owner.Templates = nil
 	}
-	stubs := slices.Clone(r.stubs)
-	for _, t := range r.templates {
-		name := t.name
+	stubs := slices.Clone(r.Stubs)
+	for _, t := range r.Templates {
+		name := t.Name
 		if !t.isPartial() && !slices.Contains(wanted, t) {
 			name = path.Join(path.Dir(name), "_"+path.Base(name))
 			stubs = append(stubs, t.id) // a checksum may include it
 		}
-		t.owner.Templates = append(t.owner.Templates, &common.File{Name: name, Data: t.guarded})
+		t.owner.Templates = append(t.owner.Templates, &common.File{Name: name, Data: t.data})
 	}
 	root := *r.source.chart
 	root.Templates = append(slices.Clone(root.Templates), &common.File{Name: "templates/_plumbline.tpl", Data: defineAsUnknown(stubs)})
@@ -186,7 +217,7 @@ func (r *renderer) render(wanted []*template) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return engine.Engine{CustomTemplateFuncs: r.functions()}.RenderWithContext(r.ctx, &root, values)
+	return engine.Engine{CustomTemplateFuncs: r.functions()}.RenderWithContext(context.Background(), &root, values)
 }
 
 func defineAsUnknown(names []string) []byte {

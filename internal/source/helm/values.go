@@ -11,6 +11,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
+	"github.com/plumbline-k8s/plumbline/internal/source/redact"
 	"github.com/plumbline-k8s/plumbline/internal/source/sniff"
 )
 
@@ -31,9 +32,9 @@ func ParseValues(path string, text []byte) (*Values, error) {
 	}
 	data, err := loader.LoadValues(bytes.NewReader(text))
 	if err != nil {
-		return nil, fmt.Errorf("values file %s: %s", path, manifest.Cause(err))
+		return nil, fmt.Errorf("values file %s: %s", path, redact.Cause(err))
 	}
-	return &Values{file: &file{path: path, text: string(text), content: sniff.Text(text)}, data: data}, nil
+	return &Values{file: &file{Path: path, Text: string(text), Content: sniff.Text(text)}, data: data}, nil
 }
 
 // furtherValues returns the files such as values-prod.yaml in the chart's folder that bear on Karpenter's objects.
@@ -44,8 +45,8 @@ func (s *chartSource) furtherValues() []*file {
 			continue
 		}
 		source := s.fileOf(other.Data)
-		values, err := ParseValues(source.path, other.Data)
-		if err == nil && !source.content.HoldsObject() && s.objectsReadAnyOf(values.data) {
+		values, err := ParseValues(source.Path, other.Data)
+		if err == nil && !source.Content.HoldsObject() && s.objectsReadAnyOf(values.data) {
 			further = append(further, source)
 		}
 	}
@@ -54,7 +55,7 @@ func (s *chartSource) furtherValues() []*file {
 
 func (s *chartSource) objectsReadAnyOf(values map[string]any) bool {
 	for key := range values {
-		if slices.ContainsFunc(s.holders, func(holder *file) bool { return strings.Contains(holder.text, "Values."+key) }) {
+		if slices.ContainsFunc(s.holders, func(holder *file) bool { return strings.Contains(holder.Text, "Values."+key) }) {
 			return true
 		}
 	}

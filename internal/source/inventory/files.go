@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/source/tree"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
 // readFiles gathers Karpenter's objects, its controller, its CRDs and the workloads.
@@ -59,12 +61,40 @@ func appendController(controllers []*controller.Controller, doc *manifest.Docume
 	return append(controllers, found)
 }
 
-func (in *Inventory) takeObject(doc *manifest.Document) error {
+func decodeObject(doc *manifest.Document) (*model.Object, error) {
 	o, err := model.DecodeManifest(doc.JSON)
+	if err == nil {
+		o.Unresolved = o.Unresolved || hasUnknownKeys(doc)
+	}
+	return o, err
+}
+
+// looseUserData finds the lines of a class's userData that read as fields, before any finding can name one.
+func looseUserData(class *model.Object, doc *manifest.Document) *manifest.SyntaxError {
+	if !bytes.Contains(class.JSON, []byte(`"userData"`)) {
+		return nil
+	}
+	newest, _ := release.ID{}.For(class.Provider) // the newest is always known
+	stray := doc.DuplicateFields()
+	for _, v := range newest.Schema.Validate(class.JSON) {
+		if v.Code == release.UnknownField {
+			stray = append(stray, v.Field)
+		}
+	}
+	return doc.FindLooseUserData(stray)
+}
+
+func (in *Inventory) takeObject(doc *manifest.Document) error {
+	o, err := decodeObject(doc)
 	if err != nil {
 		return err
 	}
-	o.Unresolved = o.Unresolved || hasUnknownKeys(doc)
+	if o.Class != nil {
+		if loose := looseUserData(o, doc); loose != nil {
+			in.Unreadable = append(in.Unreadable, loose)
+			return nil
+		}
+	}
 	if o.Kind == model.NodeClaim && in.TakeClaim != nil {
 		return in.TakeClaim(o, doc)
 	}

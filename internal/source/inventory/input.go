@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/controller"
+	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/internal/source/crdcheck"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
@@ -35,7 +36,24 @@ func (e *Environment) Input(o *model.Object, world *model.World) (validate.Input
 	if in.isFromFiles(o) && !hasUnknownCRD {
 		input.Violations = append(KnownViolations(in.Documents[o], against.Validate(o.JSON)), repeatedFields(in.Documents[o])...)
 	}
-	return input, nil
+	if doc := in.Documents[o]; doc != nil && doc.Revealed != nil {
+		input.Revealed, err = revealedInput(input, doc.Revealed, against)
+	}
+	return input, err
+}
+
+func revealedInput(shown validate.Input, doc *manifest.Document, against Against) (*rule.Input, error) {
+	o, err := decodeObject(doc)
+	if err != nil {
+		return nil, err
+	}
+	revealed := rule.Input(shown)
+	revealed.Object = o
+	revealed.Violations = nil
+	if against.Schema.Kind(o.Group(), o.Kind) != nil {
+		revealed.Violations = KnownViolations(doc, against.Validate(o.JSON))
+	}
+	return &revealed, nil
 }
 
 func (in *Inventory) isFromFiles(o *model.Object) bool { return in.Documents[o] != nil }

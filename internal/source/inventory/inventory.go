@@ -29,6 +29,8 @@ type Request struct {
 	Client *cluster.Client
 	// Release is zero for the cluster's, or without a cluster for the newest.
 	Release release.ID
+	// ReleaseFrom says what named the Release, and ConfigFile is what declared the environments.
+	ReleaseFrom, ConfigFile string
 	// CRDs take the place of the release's schema. They may be nil.
 	CRDs *crdcheck.Set
 	// TakeClaim, if set, gets the claims in files one at a time, and they are left out of Objects.
@@ -82,7 +84,7 @@ func Read(ctx context.Context, request Request) (*Inventory, error) {
 
 // MayLackObjects reports whether some file holds objects of Karpenter's that could not be read.
 func (in *Inventory) MayLackObjects() bool {
-	isUnread := func(notice *manifest.Notice) bool { return notice.Kind == manifest.Unread }
+	isUnread := func(notice *manifest.Notice) bool { return notice.Kind != manifest.Fallback }
 	return len(in.Unreadable) > 0 || slices.ContainsFunc(in.Notices, isUnread)
 }
 

@@ -1,20 +1,19 @@
-// Package kustomize builds kustomizations in process, without a network, a plugin or another program.
+// Package kustomize builds kustomizations without a network, a plugin or another program.
 package kustomize
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/plumbline-k8s/plumbline/internal/source/limits"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
+	"github.com/plumbline-k8s/plumbline/internal/source/worker"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 )
 
@@ -25,36 +24,71 @@ type Result struct {
 	Omissions []*manifest.Notice
 }
 
+// request is what the child process is asked to build.
+type request struct {
+	Repository manifest.Address
+	Folder     string
+}
+
+// object is one that was built.
+type object struct {
+	// Source is the file that it starts out in, from the kustomization's folder.
+	Source     string
+	Kind, Name string
+	JSON       json.RawMessage
+}
+
+// Job builds a kustomization.
+var Job = worker.Job[request, []object]{Name: "kustomize", Run: run}
+
 // Build builds a kustomization.
-func (s *Set) Build(ctx context.Context, root *Kustomization, bounds limits.Limits) (Result, error) {
+func (s *Set) Build(ctx context.Context, process *worker.Process, root *Kustomization) (Result, error) {
 	closure := s.Closure(root)
 	for _, k := range closure {
 		if k.err != nil {
 			return Result{}, k.err
 		}
 	}
-	objects, err := limits.Run(ctx, bounds, func(ctx context.Context) ([]*resource.Resource, error) {
-		options := krusty.MakeDefaultOptions()
-		// As in Flux, a file may be anywhere in the repository.
-		options.LoadRestrictions = types.LoadRestrictionsNone
-		built, err := krusty.MakeKustomizer(options).Run(newFiles(ctx, s), path.Join(mount, root.Folder))
-		if err != nil {
-			return nil, innermost(err)
-		}
-		return built.Resources(), nil
-	})
+	objects, err := Job.Call(ctx, process, request{Repository: s.repo.Address(), Folder: root.Folder})
 	if err != nil {
 		return Result{}, err
 	}
 	b := &build{set: s, closure: closure, rendering: &manifest.Rendering{Tool: manifest.Kustomize, Folder: s.repo.Path(root.Folder)}}
-	return b.result(objects)
+	return b.result(objects), nil
 }
 
-// wrapping matches what each level of bases, and a transformer, puts in front of an error.
-var wrapping = regexp.MustCompile("(?s)^.*(recursed \\w+ (of|from) path '[^']*'|trouble configuring builtin \\w+ with config: `[^`]*`): (accumulating resources: )?")
-
-func innermost(err error) error {
-	return errors.New(strings.ReplaceAll(wrapping.ReplaceAllString(err.Error(), ""), mount+"/", ""))
+func run(asked request) ([]object, error) {
+	repo, err := asked.Repository.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = repo.Close() }() // nothing was written
+	options := krusty.MakeDefaultOptions()
+	// As in Flux, a file may be anywhere in the repository.
+	options.LoadRestrictions = types.LoadRestrictionsNone
+	built, err := krusty.MakeKustomizer(options).Run(newFiles(NewSet(repo)), path.Join(mount, asked.Folder))
+	if err != nil {
+		return nil, errors.New(strings.ReplaceAll(err.Error(), mount+"/", ""))
+	}
+	var objects []object
+	for _, resource := range built.Resources() {
+		origin, err := resource.GetOrigin()
+		if err != nil {
+			return nil, err
+		}
+		if origin == nil || origin.Path == "" {
+			continue // a generated ConfigMap or Secret
+		}
+		if err := resource.SetOrigin(nil); err != nil {
+			return nil, err
+		}
+		data, err := resource.MarshalJSON()
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, object{Source: origin.Path, Kind: resource.GetKind(), Name: resource.GetName(), JSON: data})
+	}
+	return objects, nil
 }
 
 // build is what the objects of one build share.
@@ -64,25 +98,14 @@ type build struct {
 	rendering *manifest.Rendering
 }
 
-func (b *build) result(objects []*resource.Resource) (Result, error) {
+func (b *build) result(objects []object) Result {
 	var result Result
 	guessed := slices.ContainsFunc(b.closure, func(k *Kustomization) bool { return k.omitsChanges })
-	for _, object := range objects {
-		origin, err := object.GetOrigin()
-		if err != nil {
-			return Result{}, err
-		}
-		if origin == nil || origin.Path == "" {
-			continue // a generated ConfigMap or Secret
-		}
-		if err := object.SetOrigin(nil); err != nil {
-			return Result{}, err
-		}
-		data, err := object.MarshalJSON()
-		if err != nil {
-			return Result{}, err
-		}
-		result.Merge(b.read(path.Join(b.closure[0].Folder, origin.Path), object, data))
+	for _, k := range b.closure {
+		b.set.keepTexts(slices.Concat(k.Resources, k.Patches))
+	}
+	for _, built := range objects {
+		result.Merge(b.read(path.Join(b.closure[0].Folder, built.Source), built))
 	}
 	for _, doc := range result.Documents {
 		doc.Guessed = guessed
@@ -100,13 +123,13 @@ func (b *build) result(objects []*resource.Resource) (Result, error) {
 			result.Consumed = append(result.Consumed, k.Patches...)
 		}
 	}
-	return result, nil
+	return result
 }
 
-func (b *build) read(source string, object *resource.Resource, data []byte) manifest.Output {
+func (b *build) read(source string, built object) manifest.Output {
 	var out manifest.Output
-	finder := &finder{build: b, source: source, kind: object.GetKind(), name: object.GetName(), built: data}
-	out.Add(manifest.Origin{Rendering: b.rendering, File: b.set.repo.Path(source), Locate: finder.locate}, data)
+	finder := &finder{build: b, source: source, kind: built.Kind, name: built.Name, built: built.JSON}
+	out.Add(manifest.Origin{Rendering: b.rendering, File: b.set.repo.Path(source), Locate: finder.locate}, built.JSON)
 	for _, problem := range out.Problems {
 		var syntax *manifest.SyntaxError
 		if errors.As(problem, &syntax) {

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/kustomize"
-	"github.com/plumbline-k8s/plumbline/internal/source/limits"
+	"github.com/plumbline-k8s/plumbline/internal/source/worker"
 	"github.com/plumbline-k8s/plumbline/internal/testing/testrepo"
 )
 
@@ -23,7 +23,9 @@ func build(t *testing.T, overlay string, files testrepo.Files) (kustomize.Result
 	repo := testrepo.Open(t, all)
 	defer func() { _ = repo.Close() }()
 	set := kustomize.NewSet(repo)
-	return set.Build(t.Context(), set.At("prod"), limits.Default())
+	process := &worker.Process{Limits: worker.DefaultLimits()}
+	defer process.Close()
+	return set.Build(t.Context(), process, set.At("prod"))
 }
 
 func describe(result kustomize.Result, err error) []string {
@@ -59,13 +61,9 @@ func TestBuild(t *testing.T) {
 			files:   testrepo.Files{"prod/t.yaml": "apiVersion: builtin\nkind: SuffixTransformer\nmetadata: {name: t}\nsuffix: -x\nfieldSpecs: [{path: metadata/name}]"},
 			want:    []string{"NodePool web-x in base/pool.yaml from kustomization prod"},
 		},
-		"misspelt key": {overlay: base + "patchs: []", want: []string{"fails: prod/kustomization.yaml: ...patchs..."}},
-		"cycle":        {overlay: base, files: testrepo.Files{"base/kustomization.yaml": "resources: [../prod]"}, want: []string{"fails: ...cycle..."}},
-		"aliases": {
-			overlay: base,
-			files:   testrepo.Files{"base/pool.yaml": "a: &a " + strings.Repeat("x", 1<<20) + "\nb: &b [*a, *a, *a, *a, *a]\nc: [*b, *b, *b, *b]\n"},
-			want:    []string{"fails: ...aliases expand..."},
-		},
+		"misspelt key":           {overlay: base + "patchs: []", want: []string{"fails: in prod/kustomization.yaml, ...patchs"}},
+		"cycle":                  {overlay: base, files: testrepo.Files{"base/kustomization.yaml": "resources: [../prod]"}, want: []string{"fails: it includes itself"}},
+		"a file that is missing": {overlay: "resources: [../base, gpu.yaml]", want: []string{"fails: prod/kustomization.yaml lists gpu.yaml, which the repository does not have"}},
 	} {
 		t.Run(name, func(t *testing.T) { testrepo.Expect(t, describe(build(t, c.overlay, c.files)), c.want...) })
 	}

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"io/fs"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -100,11 +102,17 @@ func makeLocal(paths []string) {
 
 func (c *confiner) name(written string) string { return path.Join(c.Folder, written) }
 
+// remote matches a URL, and the short forms in which Kustomize takes a Git repository.
+var remote = regexp.MustCompile(`://|^git::|^[\w.-]+@|^[\w-]+(\.[\w-]+)+[/:].*/|\?`)
+
 func (c *confiner) keepPresent(entries []string) []string {
 	var kept []string
 	for _, entry := range entries {
 		info, err := c.repo.Stat(c.name(entry))
 		switch {
+		case errors.Is(err, fs.ErrNotExist) && !remote.MatchString(entry):
+			c.absent = append(c.absent, entry)
+			continue
 		case err != nil:
 			// A URL may carry a token in its query or before its host.
 			shown, _, _ := strings.Cut(entry[strings.LastIndexByte(entry, '@')+1:], "?")

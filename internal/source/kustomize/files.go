@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -10,8 +9,6 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/filesys"
-
-	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 )
 
 // mount is where the library sees the repository. It is not "/", above which ".." would go unnoticed.
@@ -21,12 +18,11 @@ const mount = "/repository"
 type files struct {
 	// FileSystem is empty and in memory. It answers the calls that a build does not make.
 	filesys.FileSystem
-	ctx context.Context
 	set *Set
 }
 
-func newFiles(ctx context.Context, set *Set) files {
-	return files{FileSystem: filesys.MakeFsInMemory(), ctx: ctx, set: set}
+func newFiles(set *Set) files {
+	return files{FileSystem: filesys.MakeFsInMemory(), set: set}
 }
 
 func (files) name(mounted string) string {
@@ -61,9 +57,6 @@ func (f files) CleanedAbs(mounted string) (filesys.ConfirmedDir, string, error) 
 }
 
 func (f files) ReadFile(mounted string) ([]byte, error) {
-	if err := f.ctx.Err(); err != nil {
-		return nil, err
-	}
 	name := f.name(mounted)
 	if strings.Contains(name, "\n") {
 		return nil, fs.ErrNotExist // an inline transformer must never be taken for a folder, whose output nobody has looked at
@@ -76,16 +69,5 @@ func (f files) ReadFile(mounted string) ([]byte, error) {
 		data, err := json.Marshal(k.confined)
 		return data, errors.Join(err, k.err)
 	}
-	if text, isRead := f.set.texts[name]; isRead {
-		return text, nil
-	}
-	text, err := f.set.repo.ReadText(name)
-	if err != nil {
-		return nil, err
-	}
-	if err := manifest.CheckAliases(text); err != nil {
-		return nil, err
-	}
-	f.set.texts[name] = text
-	return text, nil
+	return f.set.repo.ReadText(name)
 }

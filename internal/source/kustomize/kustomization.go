@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"fmt"
 	"path"
 	"slices"
 
@@ -10,6 +9,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
+	"github.com/plumbline-k8s/plumbline/internal/source/redact"
+	"github.com/plumbline-k8s/plumbline/internal/text"
 )
 
 // IsFile reports whether a file's name makes its folder a kustomization.
@@ -34,9 +35,11 @@ type Kustomization struct {
 	// omitted describes what was left out of confined. If omitsChanges, some of that would have changed objects.
 	omitted      []string
 	omitsChanges bool
+	// absent are the paths that it lists, and that do not exist.
+	absent []string
 }
 
-// IsBroken reports whether the file could not be decoded, so that what it lists is not known in full.
+// IsBroken reports whether the file could not be decoded, or lists what does not exist.
 func (k *Kustomization) IsBroken() bool { return k.err != nil }
 
 // Set reads the kustomizations of a repository, each once.
@@ -89,10 +92,22 @@ func (k *Kustomization) parse(repo *manifest.Repository) error {
 	k.confined.FixKustomization()
 	k.IsComponent = k.confined.Kind == types.ComponentKind
 	(&confiner{Kustomization: k, repo: repo}).confine()
-	if refusal != nil {
-		return fmt.Errorf("%s: %w", repo.Path(k.File), refusal)
+	switch {
+	case refusal != nil:
+		return redact.Harmless("in " + repo.Path(k.File) + ", " + redact.Cause(refusal))
+	case k.absent != nil:
+		return redact.Harmless(repo.Path(k.File) + " lists " + text.Some(k.absent) + ", which the repository does not have")
 	}
 	return nil
+}
+
+// keepTexts reads the files while the repository is open.
+func (s *Set) keepTexts(names []string) {
+	for _, name := range names {
+		if s.texts[name] == nil {
+			s.texts[name], _ = s.repo.ReadText(name) // the build has read it
+		}
+	}
 }
 
 // maxClosure ends the endless names that a linked folder can give one kustomization.

@@ -159,9 +159,7 @@ func operationAt(text, field string) int {
 }
 
 func (s *Set) position(file string, line int) manifest.Position {
-	shown := manifest.Excerpt(strings.Split(string(s.texts[file]), "\n"), line)
-	column := 1 + len(shown) - len(strings.TrimLeft(shown, " "))
-	return manifest.Position{File: s.repo.Path(file), Line: line, Column: column, SourceLine: shown}
+	return manifest.PositionIn(s.repo.Path(file), strings.Split(string(s.texts[file]), "\n"), line)
 }
 
 // documentsIn parses a file once, however many overlays build on it.

@@ -7,15 +7,19 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
 
-// Edit removes a field, or replaces a scalar's value.
+// Edit removes a field, replaces a scalar's value, or writes a requirement.
 type Edit struct {
 	Document *Document
 	// Field has every step in brackets: [spec][requirements][0].
 	Field string
-	// Value is the new value of a scalar. With none, the field is removed.
+	// Value is the new value of a scalar. With none, and no Requirement, the field is removed.
 	Value string
+	// Requirement takes the place of the field or, if that is a list, goes at its end.
+	Requirement *requirement.Entry
 }
 
 var errNotInText = errors.New("the field is not written there plainly")
@@ -76,7 +80,16 @@ func (e *editor) mark(edit Edit) error {
 	if !at.exact || at.parent == nil || !e.holds(at.mark, firstLine) {
 		return errNotInText
 	}
+	if edit.Requirement != nil && at.value.Kind == yaml.SequenceNode {
+		e.appendRequirement(edit.Requirement, at, firstLine)
+		return nil
+	}
 	if e.replaced[at.value] || e.removed[at.value] {
+		return nil
+	}
+	if edit.Requirement != nil {
+		e.replaced[at.value] = true
+		e.writeRequirement(edit.Requirement, at, firstLine)
 		return nil
 	}
 	if edit.Value == "" {

@@ -12,10 +12,12 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
+	"github.com/plumbline-k8s/plumbline/internal/source/redact"
 )
 
 // StdinName is the file name given to standard input.
@@ -35,6 +37,13 @@ type Document struct {
 	// Partial is true for a patch, or for an object that a patch may complete. A field that it lacks is no fault.
 	Partial bool
 
+	// Revealed is the object with the values that Terraform marks as sensitive, which are unknown in this one. It may be
+	// nil. Nothing of it may be shown.
+	Revealed *Document
+
+	// quotable is filled in when it is first needed. withheld are keys whose values it leaves out.
+	quotable redact.Words
+	withheld []*yaml.Node
 	source   *source
 	template *template
 	// path leads from the source's root to the object: "items[2]" in a list, else "".
@@ -49,13 +58,16 @@ type SyntaxError struct {
 	File            string
 	Line            int
 	Problem, Remedy string
-	// SourceLine is the text of that line, where it is at hand.
+	// SourceLine is the text of that line, where it may be shown.
 	SourceLine string
 	// Unrendered is true where the cause is a template action, such as {{ .name }}.
 	Unrendered bool
 	// Rendering and Guessed are as in a Document.
 	Rendering *Rendering
 	Guessed   bool
+
+	// written is the line, whether it may be shown or not.
+	written string
 }
 
 func (e *SyntaxError) Error() string {
@@ -138,12 +150,12 @@ func HasManifestName(file string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(file)))
 }
 
-// IsPassedOver reports whether a walk leaves out the entry: a hidden folder, node_modules, or a macOS resource fork.
+// toolFolders hold what a tool keeps for itself, and copies of others' code.
+var toolFolders = []string{gitFolder, ".terraform", ".terragrunt-cache", "node_modules"}
+
+// IsPassedOver reports whether a walk leaves out the entry: a tool's own folder, or a macOS resource fork.
 func IsPassedOver(entry fs.DirEntry) bool {
-	if entry.IsDir() {
-		return strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"
-	}
-	return strings.HasPrefix(entry.Name(), "._")
+	return slices.Contains(toolFolders, entry.Name()) || !entry.IsDir() && strings.HasPrefix(entry.Name(), "._")
 }
 
 // Stat is os.Stat for a path that the user typed, with a plain message if there is none.
@@ -174,7 +186,7 @@ func listFiles(paths []string) ([]string, error) {
 			switch {
 			case err != nil || name == ".":
 				return err
-			case IsPassedOver(entry) && entry.IsDir():
+			case entry.IsDir() && (IsPassedOver(entry) || strings.HasPrefix(entry.Name(), "..")): // a mounted ConfigMap has its files twice
 				return fs.SkipDir
 			case !IsPassedOver(entry) && !entry.IsDir() && HasManifestName(name):
 				files = append(files, filepath.Join(path, name))

@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/plumbline-k8s/plumbline/internal/text"
@@ -16,7 +15,7 @@ const (
 	Unread NoticeKind = iota
 	// Fallback is a source that was read in a lesser way than usual, or passed over. It is a note.
 	Fallback
-	// Unbuilt is a kustomization that does not build, whose bases and files were read in its place. It is a note.
+	// Unbuilt is a kustomization that does not build, whose bases and files were read in its place. It is a warning.
 	Unbuilt
 )
 
@@ -35,21 +34,10 @@ func (n *Notice) Error() string {
 	return fmt.Sprintf("%s:%d: %s. %s", n.File, n.Line, n.Problem, n.Remedy)
 }
 
-// Cause shortens a library's error for a Notice. Such an error may go on to quote a whole object, with its userData.
-func Cause(err error) string {
-	cause, _, _ := strings.Cut(err.Error(), "userData")
-	return strings.TrimRight(text.Cut(strings.Join(strings.Fields(cause), " "), 200), ". ")
-}
-
-var plainWord = regexp.MustCompile(`^[\w./@%+=:,-]+$`)
-
 // Argument writes a path so that it stays one argument in a command that a Notice suggests.
 func Argument(path string) string {
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
-	if plainWord.MatchString(path) {
-		return path
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	return text.Argument(path)
 }

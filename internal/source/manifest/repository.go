@@ -1,26 +1,55 @@
 package manifest
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/plumbline-k8s/plumbline/internal/source/redact"
 )
 
 // The reasons for which a Repository refuses a file.
 var (
-	ErrOutside    = errors.New("it is outside the repository")
-	ErrNotRegular = errors.New("it is not a regular file")
-	ErrTooLarge   = fmt.Errorf("it is larger than %d MiB", maxDocument>>20)
+	ErrOutside    = redact.Harmless("it is outside the repository")
+	ErrGitsOwn    = redact.Harmless("it is one of Git's own files, which may hold a token")
+	ErrNotRegular = redact.Harmless("it is not a regular file")
+	ErrTooLarge   = redact.Harmless(fmt.Sprintf("it is larger than %d MiB", maxDocument>>20))
 )
 
-// Repository is the read-only file system that renderers get. Neither ".." nor a link leads out of it, and it opens no
-// pipe or device. A name in it is slash-separated and relative to its root, as in io/fs.
+const gitFolder = ".git"
+
+// Repository is the read-only file system that renderers get. Neither ".." nor a link leads out of it or into .git, and it opens
+// no pipe or device. A name in it is slash-separated and relative to its root, as in io/fs.
 type Repository struct {
 	root *os.Root
 	// folder is absolute. shown is the same folder as the user would type it.
 	folder, shown string
+	// resolved is the folder without links.
+	resolved string
+	// Hidden holds the files and folders that are taken not to exist.
+	Hidden map[string]bool
+}
+
+// Address is what another process needs to open the same Repository.
+type Address struct {
+	Folder string
+	Hidden map[string]bool
+}
+
+// Address returns the Repository's.
+func (r *Repository) Address() Address { return Address{Folder: r.shown, Hidden: r.Hidden} }
+
+// Open opens the Repository.
+func (a Address) Open() (*Repository, error) {
+	repo, err := OpenRepository(a.Folder)
+	if err == nil {
+		repo.Hidden = a.Hidden
+	}
+	return repo, err
 }
 
 // OpenRepository opens the repository whose root is the folder.
@@ -29,25 +58,29 @@ func OpenRepository(folder string) (*Repository, error) {
 	if err != nil {
 		return nil, err
 	}
+	resolved, err := filepath.EvalSymlinks(absolute)
+	if err != nil {
+		return nil, err
+	}
 	root, err := os.OpenRoot(absolute)
 	if err != nil {
 		return nil, err
 	}
-	return &Repository{root: root, folder: absolute, shown: folder}, nil
+	return &Repository{root: root, folder: absolute, shown: folder, resolved: resolved}, nil
 }
 
 // Close releases the root folder.
 func (r *Repository) Close() error { return r.root.Close() }
 
 // Name turns a path as the user types it into a name in the repository.
-func (r *Repository) Name(path string) (string, error) {
-	absolute, err := filepath.Abs(path)
+func (r *Repository) Name(shown string) (string, error) {
+	absolute, err := filepath.Abs(shown)
 	if err != nil {
 		return "", err
 	}
 	relative, err := filepath.Rel(r.folder, absolute)
 	if err != nil || !filepath.IsLocal(relative) {
-		return "", &fs.PathError{Op: "open", Path: path, Err: ErrOutside}
+		return "", &fs.PathError{Op: "open", Path: shown, Err: ErrOutside}
 	}
 	return filepath.ToSlash(relative), nil
 }
@@ -72,7 +105,36 @@ func (r *Repository) Stat(name string) (fs.FileInfo, error) {
 	if !fs.ValidPath(name) {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: ErrOutside}
 	}
-	return r.root.Stat(name)
+	info, err := r.root.Stat(name)
+	if err != nil {
+		return nil, err
+	}
+	target, err := filepath.EvalSymlinks(filepath.Join(r.resolved, filepath.FromSlash(name)))
+	if err != nil {
+		return nil, err
+	}
+	inside := filepath.ToSlash(strings.TrimPrefix(target, r.resolved))
+	for at := strings.TrimPrefix(inside, "/"); at != "." && at != ""; at = path.Dir(at) {
+		switch {
+		case strings.EqualFold(path.Base(at), gitFolder):
+			return nil, &fs.PathError{Op: "open", Path: name, Err: ErrGitsOwn}
+		case r.Hidden[at]:
+			return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+		}
+	}
+	return info, nil
+}
+
+// ReadDir lists a folder without what is hidden.
+func (r *Repository) ReadDir(name string) ([]fs.DirEntry, error) {
+	if _, err := r.Stat(name); err != nil {
+		return nil, err
+	}
+	entries, err := fs.ReadDir(r.root.FS(), name)
+	isHidden := func(entry fs.DirEntry) bool {
+		return entry.Name() == gitFolder || r.Hidden[path.Join(name, entry.Name())]
+	}
+	return slices.DeleteFunc(entries, isHidden), err
 }
 
 // Open opens a folder, or a regular file of at most 16 MiB.

@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
+	"github.com/plumbline-k8s/plumbline/internal/source/redact"
 )
 
 // source is the text of one document. Its tree, which has the positions, is parsed only when something needs one.
@@ -43,13 +44,13 @@ func (s *source) allLines() []string {
 	return s.lines
 }
 
-// line returns a line of the document, counted from 1, for a report to show.
-func (s *source) line(number int) string { return Excerpt(s.allLines(), number) }
+// line returns a line of the document, counted from 1.
+func (s *source) line(number int) string { return lineOf(s.allLines(), number) }
 
 var anchor = regexp.MustCompile(`(^|[\s\[{,])&\S`)
 
 // ErrAliases is for a small text that would fill the memory.
-var ErrAliases = fmt.Errorf("its aliases expand to more than %d MiB", maxDocument>>20)
+var ErrAliases = redact.Harmless(fmt.Sprintf("its aliases expand to more than %d MiB", maxDocument>>20))
 
 // expandsTooFar guards against a few aliases of a long string; the YAML library only counts nodes and depth.
 func (s *source) expandsTooFar() bool {
@@ -99,7 +100,9 @@ type Position struct {
 	// File is the Document's, but for a field that a patch or a variable in another file sets.
 	File         string
 	Line, Column int
-	SourceLine   string
+
+	// sourceLine reaches a report only through Document.Quote.
+	sourceLine string
 }
 
 // Locate finds a field, written as in a finding. For one that is not in the text, it finds the nearest parent.
@@ -109,9 +112,9 @@ func (d *Document) Locate(field string) Position {
 	}
 	at := d.find(field).mark
 	if at == nil {
-		return Position{File: d.File, Line: d.Line, Column: 1, SourceLine: d.source.line(1)}
+		return Position{File: d.File, Line: d.Line, Column: 1, sourceLine: d.source.line(1)}
 	}
-	return Position{File: d.File, Line: d.Line + at.Line - 1, Column: at.Column, SourceLine: d.source.line(at.Line)}
+	return Position{File: d.File, Line: d.Line + at.Line - 1, Column: at.Column, sourceLine: d.source.line(at.Line)}
 }
 
 // Value returns a field's value as JSON with sorted keys, or nil if the object's text does not have the field.

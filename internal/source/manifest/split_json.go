@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+
+	"github.com/plumbline-k8s/plumbline/internal/source/redact"
 )
 
 // errStopped says that the caller wants no more.
@@ -31,7 +33,7 @@ func (r *reader) splitJSON() bool {
 		return r.tooLarge(lines.line)
 	case err != nil:
 		lines.take(s.decoder.InputOffset())
-		return r.yield(nil, &SyntaxError{File: r.file, Line: lines.line, Problem: "this is not valid JSON: " + err.Error(), Remedy: "Correct the syntax at or after this line."})
+		return r.yield(nil, &SyntaxError{File: r.file, Line: lines.line, Problem: "this is not valid JSON: " + redact.Cause(err), Remedy: "Correct the syntax at or after this line."})
 	}
 	return true
 }

@@ -3,6 +3,8 @@ package manifest
 import (
 	"regexp"
 	"strings"
+
+	"github.com/plumbline-k8s/plumbline/internal/source/redact"
 )
 
 // template finds the source of a rendered line. No template engine keeps positions, so it goes by likeness.
@@ -35,7 +37,7 @@ func (t *template) split() {
 
 func (t *template) start() Position {
 	t.split()
-	return Position{File: t.File, Line: t.Line, Column: 1, SourceLine: Excerpt(t.lines, 1)}
+	return Position{File: t.File, Line: t.Line, Column: 1, sourceLine: lineOf(t.lines, 1)}
 }
 
 // locate finds a field of a rendered object or else, as for one that came from a values file, its nearest parent.
@@ -68,12 +70,16 @@ func (t *template) locate(doc *Document, field string) Position {
 
 // adopt moves an error in the rendered text to its source.
 func (t *template) adopt(syntax *SyntaxError) {
-	position, found := t.match([]string{syntax.SourceLine}, 0)
+	position, found := t.match([]string{syntax.written}, 0)
 	if !found {
 		position = Position{Line: t.Line}
 	}
 	syntax.Line = position.Line
-	syntax.SourceLine = position.SourceLine
+	shown := redact.Words{}
+	shown.Add(syntax.SourceLine)
+	if syntax.SourceLine != "" {
+		syntax.SourceLine = shown.WithCodeOf(position.sourceLine).Mask(position.sourceLine)
+	}
 	syntax.Rendering = t.Rendering
 	syntax.Guessed = t.Guessed
 }
@@ -96,7 +102,7 @@ func (t *template) match(rendered []string, index int) (Position, bool) {
 	if best < 0 {
 		return Position{}, false
 	}
-	return Position{File: t.File, Line: t.Line + best, Column: indentOf(t.lines[best]) + 1, SourceLine: Excerpt(t.lines, best+1)}, true
+	return Position{File: t.File, Line: t.Line + best, Column: indentOf(t.lines[best]) + 1, sourceLine: t.lines[best]}, true
 }
 
 // agreement counts the lines in a row, in one direction, on which source and output agree.

@@ -76,7 +76,9 @@ func (s *scope) callOwn(name string, args []cty.Value) (result cty.Value, isHand
 		return s.decodeYAML(first), true
 	case name == "provider::kubernetes::manifest_decode_multi":
 		return s.decodeAllYAML(first), true
-	case name == "sensitive", name == "nonsensitive":
+	case name == "sensitive":
+		return s.sensitive(name, first), true
+	case name == "nonsensitive":
 		return first, true
 	case (name == "yamlencode" || name == "jsonencode") && isUnknown(first):
 		return first, true

@@ -19,7 +19,7 @@ func (s *scope) computed(b *block, attribute string) (cty.Value, bool) {
 	case b.is("data", "kubectl_file_documents"):
 		return documentsAs(attribute, splitDocuments(s.text(argument("content"))))
 	case b.is("data", "kubectl_path_documents"):
-		variables := s.callLibrary("merge", []cty.Value{cty.EmptyObjectVal, argument("vars"), argument("sensitive_vars")})
+		variables := s.callLibrary("merge", []cty.Value{cty.EmptyObjectVal, argument("vars"), s.sensitiveValues(argument("sensitive_vars"))})
 		isPlain, _ := asBool(argument("disable_template"))
 		var documents []cty.Value
 		for _, file := range s.matches(argument("pattern")) {

@@ -15,13 +15,9 @@ import (
 func (c *config) locate(repo *manifest.Repository, expr hclsyntax.Expression, field string) manifest.Position {
 	search := fieldSearch{locals: c.locals, followed: map[string]bool{}}
 	at, _ := search.follow(expr, field)
-	lines := strings.Split(c.texts[at.Filename], "\n")
-	return manifest.Position{
-		File:       repo.Path(at.Filename),
-		Line:       at.Start.Line,
-		Column:     at.Start.Column,
-		SourceLine: manifest.Excerpt(lines, at.Start.Line),
-	}
+	position := manifest.PositionIn(repo.Path(at.Filename), strings.Split(c.texts[at.Filename], "\n"), at.Start.Line)
+	position.Column = at.Start.Column
+	return position
 }
 
 type fieldSearch struct {

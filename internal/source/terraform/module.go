@@ -95,7 +95,11 @@ func (m *module) resolve(words []string) (cty.Value, bool) {
 	last := words[len(words)-1]
 	switch words[0] {
 	case "var":
-		return m.variable(last)
+		value, isKnown := m.variable(last)
+		if !isKnown {
+			return cty.NilVal, false
+		}
+		return m.asDeclared(m.blocks["var."+last], value), true
 	case "path":
 		if last == "module" {
 			return cty.StringVal(rootedPath(m.folder)), true
@@ -128,7 +132,8 @@ func (m *module) output(call *block, name string) (cty.Value, bool) {
 	if callee == nil || callee.blocks["output."+name] == nil {
 		return cty.NilVal, false
 	}
-	return callee.top().evaluate(callee.blocks["output."+name].argument("value")), true
+	declared := callee.blocks["output."+name]
+	return callee.asDeclared(declared, callee.top().evaluate(declared.argument("value"))), true
 }
 
 // callee returns the module that a block calls, or nil if its source is not a folder of the repository.

@@ -4,9 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"reflect"
 	"regexp"
+	"slices"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
+	"github.com/plumbline-k8s/plumbline/internal/source/redact"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 )
 
@@ -23,14 +26,21 @@ type plan struct {
 	Changes []struct {
 		plannedResource
 		Change struct {
-			After        json.RawMessage `json:"after"`
-			AfterUnknown json.RawMessage `json:"after_unknown"`
+			After          json.RawMessage `json:"after"`
+			AfterUnknown   json.RawMessage `json:"after_unknown"`
+			AfterSensitive json.RawMessage `json:"after_sensitive"`
 		} `json:"change"`
 	} `json:"resource_changes"`
 	// State is set in place of Changes where there is no plan.
 	State struct {
 		Root stateModule `json:"root_module"`
 	} `json:"values"`
+	Variables     map[string]struct{ Value any } `json:"variables"`
+	Configuration struct {
+		Root struct {
+			Variables map[string]struct{ Sensitive bool } `json:"variables"`
+		} `json:"root_module"`
+	} `json:"configuration"`
 }
 
 type stateModule struct {
@@ -43,8 +53,9 @@ type plannedResource struct {
 	Mode    string          `json:"mode"`
 	Type    string          `json:"type"`
 	Values  json.RawMessage `json:"values"`
-	// unknown has the shape of Values, with true where a value is known only after apply.
-	unknown json.RawMessage
+	// Sensitive and unknown have the shape of Values, with true where a value is sensitive, or known only after apply.
+	Sensitive json.RawMessage `json:"sensitive_values"`
+	unknown   json.RawMessage
 }
 
 // ReadPlan reads the objects that will exist once a plan is applied, or that exist in a state. The input is UTF-8.
@@ -54,7 +65,7 @@ func ReadPlan(file string, input io.Reader) manifest.Output {
 	limited := &io.LimitedReader{R: input, N: maxPlan}
 	err := json.NewDecoder(limited).Decode(&decoded)
 	if err != nil {
-		problem := &manifest.SyntaxError{File: file, Line: 1, Problem: "this is not valid JSON: " + err.Error(), Remedy: "Give the whole output of terraform show -json."}
+		problem := &manifest.SyntaxError{File: file, Line: 1, Problem: "this is not valid JSON: " + redact.Cause(err), Remedy: "Give the whole output of terraform show -json."}
 		if limited.N == 0 {
 			problem.Problem = fmt.Sprintf("this plan is larger than %d MiB", maxPlan>>20)
 			problem.Remedy = "Plan only the pools, with terraform plan -target."
@@ -65,14 +76,16 @@ func ReadPlan(file string, input io.Reader) manifest.Output {
 	resources := decoded.State.Root.all()
 	for _, change := range decoded.Changes {
 		change.Values = change.Change.After
+		change.Sensitive = change.Change.AfterSensitive
 		change.unknown = change.Change.AfterUnknown
 		resources = append(resources, change.plannedResource)
 	}
 	// No line of the input is shown: it is one long line, with secrets in it.
 	from := manifest.Origin{Rendering: &manifest.Rendering{Tool: planTool, Folder: file}, File: file, Line: 1}
+	sensitive := decoded.sensitiveTexts()
 	for _, resource := range resources {
 		if resource.Mode == "managed" {
-			resource.addTo(&out, from)
+			resource.addTo(&out, from, sensitive)
 		}
 	}
 	spellOutUnknowns(out.Documents)
@@ -87,7 +100,7 @@ func (m stateModule) all() []plannedResource {
 	return resources
 }
 
-func (r plannedResource) addTo(out *manifest.Output, from manifest.Origin) {
+func (r plannedResource) addTo(out *manifest.Output, from manifest.Origin, sensitive []string) {
 	notice := func(problem, remedy string) {
 		problem = fmt.Sprintf(problem, text.Quote(r.Address))
 		out.Problems = append(out.Problems, &manifest.Notice{File: from.File, Line: 1, Problem: problem, Remedy: remedy})
@@ -99,7 +112,6 @@ func (r plannedResource) addTo(out *manifest.Output, from manifest.Origin) {
 	if argument == "" {
 		return
 	}
-	written := contentOf(r.Values)[argument]
 	unknown := contentOf(r.unknown)[argument]
 	if unknown == true {
 		if poolWord.MatchString(r.Address) || mentionsKarpenter(r.Address) {
@@ -107,7 +119,39 @@ func (r plannedResource) addTo(out *manifest.Output, from manifest.Origin) {
 		}
 		return
 	}
-	switch body := markUnknown(written, unknown).(type) {
+	var shown, revealed manifest.Output
+	addBody(&revealed, from, markUnknown(contentOf(r.Values)[argument], unknown))
+	body := r.showableBody(argument, unknown)
+	if body == nil && slices.ContainsFunc(revealed.Documents, (*manifest.Document).IsKarpenters) {
+		notice("the object that %s applies is sensitive as a whole, so it was not checked", "Check the module's folder too, where its other parts can be read.")
+	}
+	addBody(&shown, from, body)
+	for _, doc := range shown.Documents {
+		if content := contentOf(doc.JSON); !reflect.DeepEqual(conceal(content, sensitive), content) {
+			var concealed manifest.Output
+			data, _ := json.Marshal(conceal(content, sensitive)) // what was decoded from JSON can be encoded
+			concealed.Add(from, data)
+			for _, instead := range concealed.Documents {
+				*doc = *instead
+			}
+		}
+	}
+	pairRevealed(shown.Documents, revealed.Documents)
+	out.Merge(shown)
+}
+
+// showableBody returns what Terraform itself would print of the object, or nil.
+func (r plannedResource) showableBody(argument string, unknown any) any {
+	values := contentOf(r.Values)
+	marks := contentOf(r.Sensitive)[argument]
+	if marks == true {
+		return values["yaml_body_parsed"] // the kubectl provider marks every yaml_body, and prints this instead
+	}
+	return markUnknown(markUnknown(values[argument], unknown), marks)
+}
+
+func addBody(out *manifest.Output, from manifest.Origin, body any) {
+	switch body := body.(type) {
 	case string:
 		_, err := firstObject([]byte(body))
 		if err == nil || karpenterVersion.MatchString(body) {
@@ -140,7 +184,7 @@ func markUnknown(value, unknown any) any {
 	case map[string]any:
 		object, isObject := value.(map[string]any)
 		for key, inner := range unknown {
-			if isObject {
+			if isObject && inner != false {
 				object[key] = markUnknown(object[key], inner)
 			}
 		}

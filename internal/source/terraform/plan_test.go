@@ -21,7 +21,7 @@ func TestReadPlan(t *testing.T) {
 			out := terraform.ReadPlan(name+".json", bytes.NewReader(data))
 			golden.Check(t, name+".golden", describe(out))
 			for _, doc := range out.Documents {
-				if doc.Locate("spec").SourceLine != "" {
+				if line, _ := doc.Quote(doc.Locate("spec")); line != "" {
 					t.Error("a line of the input, which may hold secrets, would be shown")
 				}
 			}

@@ -27,6 +27,8 @@ type run struct {
 	latest map[string]*origin
 	// undecodable is the last text that yamldecode could not read.
 	undecodable string
+	// reveals is true of the run that works with sensitive values. In the other they are unknown, and concealed says so.
+	reveals, concealed bool
 
 	result
 }
@@ -45,6 +47,14 @@ type result struct {
 
 // render reads a root module, with the variable files that are given.
 func (l *library) render(ctx context.Context, root string, variables variant) result {
+	shown := l.run(ctx, root, variables, false)
+	if shown.concealed {
+		pairRevealed(shown.Documents, l.run(ctx, root, variables, true).Documents)
+	}
+	return shown.result
+}
+
+func (l *library) run(ctx context.Context, root string, variables variant, reveals bool) *run {
 	r := &run{
 		library:   l,
 		ctx:       ctx,
@@ -52,12 +62,13 @@ func (l *library) render(ctx context.Context, root string, variables variant) re
 		rendering: &manifest.Rendering{Tool: manifest.Terraform, Folder: l.repo.Path(root), Variant: variables.name},
 		origins:   map[objectID][]*origin{},
 		latest:    map[string]*origin{},
+		reveals:   reveals,
 	}
 	r.newModule(l.configOf(root), r.inputsFrom(variables.files)).apply()
 	if len(r.Documents) > 0 {
 		r.Consumed = append(r.Consumed, variables.files...)
 	}
-	return r.result
+	return r
 }
 
 // inputsFrom gives the values in variable files, of which the later wins. The command line may override them.
@@ -93,7 +104,11 @@ func (m *module) applyBlock(b *block) {
 	defer func() {
 		cause := recover()
 		if cause != nil && m.leadsToKarpenter[m.root] {
-			problem := fmt.Sprintf("%s was not read in full, since %s", text.Quote(b.address), text.Cut(fmt.Sprint(cause), 200))
+			why, isLimit := cause.(limitError)
+			if !isLimit {
+				why = "a value in it is not of the type that its use needs"
+			}
+			problem := fmt.Sprintf("%s was not read in full, since %s", text.Quote(b.address), why)
 			m.addUnread(b, problem, planRemedy)
 		}
 	}()

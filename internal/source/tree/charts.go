@@ -10,8 +10,9 @@ import (
 	"strings"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/helm"
-	"github.com/plumbline-k8s/plumbline/internal/source/limits"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
+	"github.com/plumbline-k8s/plumbline/internal/source/redact"
+	"github.com/plumbline-k8s/plumbline/internal/source/worker"
 )
 
 // chart is a chart that is no other's subchart, with the files in it that matter.
@@ -68,9 +69,7 @@ func (r *reader) renderCharts(ctx context.Context, repo *repository) error {
 			if !mentions && len(options.Values) == 0 {
 				continue
 			}
-			if err := r.renderChart(ctx, c, options); err != nil {
-				return err
-			}
+			r.renderChart(ctx, c, options)
 		}
 	}
 	return nil
@@ -85,7 +84,7 @@ func (r *reader) installsOf(c *chart) ([]helm.Options, error) {
 	var installs []helm.Options
 	for _, index := range r.layout.EnvironmentsOf(c.path) {
 		environment := r.Environments[index]
-		options := helm.Options{Release: r.Release, Environment: environment.Name, Limits: r.limits}
+		options := helm.Options{Release: r.Release, Environment: environment.Name}
 		if !environment.Release.IsZero() {
 			options.Release = environment.Release
 		}
@@ -97,7 +96,7 @@ func (r *reader) installsOf(c *chart) ([]helm.Options, error) {
 		installs = append(installs, options)
 	}
 	if installs == nil {
-		installs = append(installs, helm.Options{Values: given, Release: r.Release, Limits: r.limits})
+		installs = append(installs, helm.Options{Values: given, Release: r.Release})
 	}
 	return installs, nil
 }
@@ -143,11 +142,8 @@ func (r *reader) parseValues(files []string, read func(shown string) ([]byte, er
 	return parsed, nil
 }
 
-func (r *reader) renderChart(ctx context.Context, c *chart, options helm.Options) error {
-	out, err := helm.Render(ctx, c.repo.Repository, c.folder, options)
-	if errors.Is(err, limits.ErrRunaway) {
-		return runaway(manifest.Helm, c.repo.Path(c.folder), err)
-	}
+func (r *reader) renderChart(ctx context.Context, c *chart, options helm.Options) {
+	out, err := helm.Render(ctx, r.process, c.repo.Repository, c.folder, options)
 	isIdle := err != nil || len(out.Problems) == 0 && !slices.ContainsFunc(out.Documents, (*manifest.Document).IsKarpenters)
 	for _, e := range c.files {
 		// These are in a chart that does not load, or in a subchart that is switched off.
@@ -158,20 +154,19 @@ func (r *reader) renderChart(ctx context.Context, c *chart, options helm.Options
 			out.Consumed = append(out.Consumed, e.name)
 		}
 	}
-	if errors.Is(err, limits.ErrExceeded) && len(out.Problems) == 0 {
+	if errors.Is(err, worker.ErrStopped) && len(out.Problems) == 0 {
 		out.Problems = append(out.Problems, notRendered(c, c.entry, err))
 	}
 	if len(options.Values) == 0 && slices.ContainsFunc(out.Documents, (*manifest.Document).IsKarpenters) {
 		out.Problems = append(out.Problems, helmfileNotices(c)...)
 	}
 	r.attach(c.entry, out)
-	return nil
 }
 
 func notRendered(c *chart, e *entry, failure error) *manifest.Notice {
 	problem := "the chart renders nothing from this file with its default values, so nothing in it was checked"
 	if failure != nil {
-		problem = "this file was not checked, since its chart cannot be rendered: " + manifest.Cause(failure)
+		problem = "this file was not checked, since its chart cannot be rendered: " + redact.Cause(failure)
 	}
 	return &manifest.Notice{
 		Kind: manifest.Unread, File: e.path, Line: e.content.Line, Problem: problem, SwitchedOff: failure == nil,

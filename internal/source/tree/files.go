@@ -1,11 +1,14 @@
 package tree
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
+	"io"
 	"os"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/source/sniff"
@@ -56,7 +59,7 @@ func (r *reader) written(e *entry) documents {
 	var out manifest.Output
 	switch {
 	case e.format == stdin:
-		return readStream(e.path, r.Stdin)
+		return r.readStdin()
 	case e.format == plain && e.named:
 		return e.stream()
 	case e.repo.consumed[e.name] || r.values[r.layout.absolute(e.path)] != nil:
@@ -87,8 +90,8 @@ func (r *reader) readFound(e *entry) manifest.Output {
 	switch {
 	case err != nil:
 		return manifest.Output{Problems: []error{unreadable(e.path, err)}}
-	case e.format == program, e.content.HoldsObject() && onlyLooksPlain(text):
-		return manifest.Output{Problems: []error{unread(e.path, text)}}
+	case e.format == program:
+		return manifest.Output{Problems: []error{unread(e.path, text, manifest.NoTool)}}
 	case e.format == substituted:
 		return r.readSubstituted(e, text)
 	case terraform.IsPlan(text[:min(len(text), headSize)]):
@@ -96,6 +99,18 @@ func (r *reader) readFound(e *entry) manifest.Output {
 	default:
 		return r.readManifest(e, text)
 	}
+}
+
+// readStdin names an empty pipe beside other paths, since its first command has most likely failed.
+func (r *reader) readStdin() documents {
+	buffered := bufio.NewReader(r.Stdin)
+	if _, err := buffered.Peek(1); errors.Is(err, io.EOF) && len(r.Paths) > 1 {
+		return all(manifest.Output{Problems: []error{&manifest.Notice{
+			Kind: manifest.Unread, File: manifest.StdinName,
+			Problem: "standard input is empty, so nothing from it was checked", Remedy: "See whether the command before the pipe has failed.",
+		}}})
+	}
+	return readStream(manifest.StdinName, buffered)
 }
 
 // stream reads a file that the user named, or one that is too long to hold.
@@ -130,6 +145,8 @@ func (r *reader) readManifest(e *entry, text []byte) manifest.Output {
 			templateLines = append(templateLines, syntax.Line)
 		case err != nil:
 			broken = append(broken, err)
+		case e.content.HoldsObject() && doc.InputOf() != manifest.NoTool && (doc.IsKarpenters() || doc.InputOf() == manifest.YTT || strings.HasPrefix(doc.Kind, "ENC[")):
+			return manifest.Output{Problems: []error{unread(e.path, text, doc.InputOf())}}
 		default:
 			isRelated = isRelated || doc.IsKarpenters()
 			addDocument(&out, doc)
@@ -142,7 +159,7 @@ func (r *reader) readManifest(e *entry, text []byte) manifest.Output {
 	templates := objectsAt(text, templateLines)
 	switch {
 	case e.content.HoldsObject() && templates != nil:
-		out.Problems = append(out.Problems, unread(e.path, templates))
+		out.Problems = append(out.Problems, unread(e.path, templates, manifest.NoTool))
 	case isRelated:
 		out.Problems = append(out.Problems, broken...)
 		if !r.AsWritten {
@@ -200,7 +217,7 @@ func (r *reader) readSubstituted(e *entry, text []byte) manifest.Output {
 	out := r.readManifest(e, text)
 	isBroken := slices.ContainsFunc(out.Problems, func(problem error) bool { return errors.As(problem, new(*manifest.SyntaxError)) })
 	if isBroken || len(out.Documents) == 0 || templateAction.Match(text) {
-		return manifest.Output{Problems: []error{unread(e.path, text)}}
+		return manifest.Output{Problems: []error{unread(e.path, text, manifest.NoTool)}}
 	}
 	markGuessed(out.Documents)
 	return out

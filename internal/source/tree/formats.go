@@ -70,22 +70,10 @@ func formatOf(name string) format {
 	}
 }
 
-var (
-	sopsMetadata  = regexp.MustCompile(`\nsops:\s`)
-	yttAnnotation = regexp.MustCompile(`#@( load\(| data\.values| if | for |overlay/)`)
-	// formatField is a whole value for Python's str.format, which YAML takes for a map.
-	formatField = regexp.MustCompile(`(?m): \{[A-Za-z_]\w*\}\r?$`)
-)
-
-// onlyLooksPlain reports whether a text that may well parse as YAML is the input of another tool.
-func onlyLooksPlain(text []byte) bool {
-	return sopsMetadata.Match(text) || yttAnnotation.Match(text) || formatField.Match(text)
-}
-
 // unread names a file whose objects only another tool can make, with the command that checks them.
-func unread(file string, text []byte) *manifest.Notice {
+func unread(file string, text []byte, tool manifest.InputOf) *manifest.Notice {
 	content := sniff.Text(text)
-	what, command := toolFor(file, text, content)
+	what, command := toolFor(file, text, content, tool)
 	notice := &manifest.Notice{
 		Kind: manifest.Unread, File: file, Line: max(content.Line, 1),
 		Problem: fmt.Sprintf("the %s in this %s was not checked, since Plumbline cannot work out what it becomes", content.Kind, what),
@@ -98,7 +86,7 @@ func unread(file string, text []byte) *manifest.Notice {
 }
 
 // toolFor says what a file is, and gives a command that prints its objects.
-func toolFor(file string, text []byte, content sniff.Content) (what, command string) {
+func toolFor(file string, text []byte, content sniff.Content, tool manifest.InputOf) (what, command string) {
 	fromCluster := "kubectl get nodepools -o yaml"
 	if content.HoldsClassOnly() {
 		fromCluster = "kubectl get " + strings.ToLower(content.Kind) + " -o yaml"
@@ -110,9 +98,9 @@ func toolFor(file string, text []byte, content sniff.Content) (what, command str
 	switch {
 	case extension == ".j2" || strings.HasPrefix(extension, ".jinja") || strings.Contains(file, ".j2.") || !isProgram && holds("{%"):
 		return "Jinja template", "jinja2 " + argument + " VARIABLES.yaml"
-	case sopsMetadata.Match(text):
+	case tool == manifest.SOPS:
 		return "encrypted file", "sops --decrypt " + argument
-	case !isProgram && yttAnnotation.Match(text):
+	case tool == manifest.YTT:
 		return "ytt template", "ytt -f " + argument
 	case extension == ".gotmpl" || strings.HasPrefix(path.Base(file), "helmfile."):
 		return "Helmfile template", "helmfile template"

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/kustomize"
-	"github.com/plumbline-k8s/plumbline/internal/source/limits"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
+	"github.com/plumbline-k8s/plumbline/internal/source/redact"
 	"github.com/plumbline-k8s/plumbline/internal/source/sniff"
 )
 
@@ -24,11 +24,11 @@ type builder struct {
 }
 
 // buildKustomizations builds each kustomization that no other one includes, or that is also applied alone.
-func (r *reader) buildKustomizations(ctx context.Context, repo *repository) error {
+func (r *reader) buildKustomizations(ctx context.Context, repo *repository) {
 	b := &builder{reader: r, repo: repo, contents: map[string]sniff.Content{}, tried: map[*kustomize.Kustomization]bool{}}
 	found := b.find()
 	if len(found) == 0 || r.AsWritten {
-		return nil
+		return
 	}
 	b.applied = repo.appliedFolders()
 	users := b.usersOfParts(found)
@@ -37,15 +37,11 @@ func (r *reader) buildKustomizations(ctx context.Context, repo *repository) erro
 		if k == nil || len(users[k.Folder]) > 0 && !b.isAppliedAlone(k.Folder, users[k.Folder]) {
 			continue
 		}
-		out, err := b.build(ctx, k)
-		if err != nil {
-			return err
-		}
+		out := b.build(ctx, k)
 		isAlsoPlain := func(name string) bool { return len(users[name]) > 0 && b.isAppliedAlone(name, users[name]) }
 		out.Consumed = slices.DeleteFunc(out.Consumed, isAlsoPlain)
 		r.attach(e, out)
 	}
-	return nil
 }
 
 // find reads the kustomizations among the entries, and notes their patches.
@@ -80,27 +76,24 @@ func (b *builder) usersOfParts(found map[*entry]*kustomize.Kustomization) map[st
 	return users
 }
 
-func (b *builder) build(ctx context.Context, k *kustomize.Kustomization) (manifest.Output, error) {
+func (b *builder) build(ctx context.Context, k *kustomize.Kustomization) manifest.Output {
 	if k == nil || b.tried[k] || k.IsComponent {
-		return manifest.Output{}, nil
+		return manifest.Output{}
 	}
 	b.tried[k] = true
 	files := b.filesOf(k)
 	// Pods that choose no nodes are the same to us before and after a build.
 	holdsObjects := b.any(files, sniff.Content.HoldsObject) || b.contentOf(k.File).NamesKind || k.IsBroken() && b.hasObjectsIn(k.Folder)
 	if !holdsObjects && !b.any(files, func(c sniff.Content) bool { return c.Placed }) {
-		return manifest.Output{}, nil
+		return manifest.Output{}
 	}
-	result, err := b.repo.kustomizations.Build(ctx, k, b.limits)
-	switch {
-	case errors.Is(err, limits.ErrRunaway):
-		return manifest.Output{}, runaway(manifest.Kustomize, b.repo.Path(k.Folder), err)
-	case err != nil:
-		out, fatal := b.fallBack(ctx, k)
+	result, err := b.repo.kustomizations.Build(ctx, b.process, k)
+	if err != nil {
+		out := b.fallBack(ctx, k)
 		if holdsObjects {
 			out.Problems = append(out.Problems, b.failure(k, err))
 		}
-		return out, fatal
+		return out
 	}
 	for _, omission := range result.Omissions {
 		if holdsObjects {
@@ -110,7 +103,7 @@ func (b *builder) build(ctx context.Context, k *kustomize.Kustomization) (manife
 	b.allowForTemplates(&result.Output)
 	// The build drops helmCharts, whose inline values may hold objects.
 	result.Consumed = slices.DeleteFunc(result.Consumed, func(name string) bool { return kustomize.IsFile(name) && b.contentOf(name).HoldsObject() })
-	return result.Output, nil
+	return result.Output
 }
 
 // allowForTemplates treats what is filled in after the build as it would be treated in a plain file.
@@ -123,7 +116,7 @@ func (b *builder) allowForTemplates(out *manifest.Output) {
 	for i, problem := range out.Problems {
 		var syntax *manifest.SyntaxError
 		if errors.As(problem, &syntax) && syntax.Unrendered {
-			out.Problems[i] = unread(syntax.File, textOf(syntax.File))
+			out.Problems[i] = unread(syntax.File, textOf(syntax.File), manifest.NoTool)
 		}
 	}
 	markersAsUnknown(out, textOf)
@@ -138,13 +131,13 @@ func (b *builder) hasObjectsIn(folder string) bool {
 func (b *builder) failure(k *kustomize.Kustomization, err error) *manifest.Notice {
 	return &manifest.Notice{
 		Kind: manifest.Unbuilt, File: b.repo.Path(k.File), Line: 1,
-		Problem: "this kustomization does not build, so its bases and files were checked without its changes: " + manifest.Cause(err),
+		Problem: "this kustomization does not build, so its bases and files were checked without its changes: " + redact.Cause(err),
 		Remedy:  b.repo.kustomizations.Remedy(k),
 	}
 }
 
 // fallBack builds the bases of a kustomization that does not build, and leaves its files to be read plainly.
-func (b *builder) fallBack(ctx context.Context, k *kustomize.Kustomization) (manifest.Output, error) {
+func (b *builder) fallBack(ctx context.Context, k *kustomize.Kustomization) manifest.Output {
 	var out manifest.Output
 	changes := append([]string{k.File}, k.Patches...)
 	for _, folder := range k.Includes {
@@ -152,11 +145,7 @@ func (b *builder) fallBack(ctx context.Context, k *kustomize.Kustomization) (man
 		if base != nil && base.IsComponent {
 			changes = append(changes, b.filesOf(base)...)
 		}
-		built, err := b.build(ctx, base)
-		if err != nil {
-			return out, err
-		}
-		out.Merge(built)
+		out.Merge(b.build(ctx, base))
 	}
 	// A patch that was not applied might have mended any fault.
 	isPatched := b.any(changes, func(c sniff.Content) bool { return c.NamesKind })
@@ -171,7 +160,7 @@ func (b *builder) fallBack(ctx context.Context, k *kustomize.Kustomization) (man
 			b.add(&entry{path: shown, name: name, repo: b.repo, format: plain, content: b.contentOf(name)})
 		}
 	}
-	return out, nil
+	return out
 }
 
 func (b *builder) filesOf(root *kustomize.Kustomization) []string {

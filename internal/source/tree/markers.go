@@ -9,8 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/text"
+	"github.com/plumbline-k8s/plumbline/pkg/provider"
 )
 
 // marker matches what a README tells its reader to replace, or a script does with sed.
@@ -65,19 +68,23 @@ func (m *markers) rewrite(doc *manifest.Document) {
 	if decoder.Decode(&root) != nil {
 		return
 	}
-	rewritten, err := json.Marshal(m.replaceIn(root))
+	rewritten, err := json.Marshal(m.replaceIn(root, false))
 	if err == nil && m.first != "" {
 		doc.JSON = rewritten
 	}
 }
 
-func (m *markers) replaceIn(value any) any {
+// replaceIn is told where any label value is valid. A marker that is one, such as SMALL_SIZE, is meant as it stands there.
+func (m *markers) replaceIn(value any, takesAnyWord bool) any {
 	switch typed := value.(type) {
 	case string:
+		if takesAnyWord && len(validation.IsValidLabelValue(typed)) == 0 {
+			return typed
+		}
 		return m.replace(typed)
 	case []any:
 		for i, item := range typed {
-			typed[i] = m.replaceIn(item)
+			typed[i] = m.replaceIn(item, takesAnyWord)
 		}
 	case map[string]any:
 		replaced := make(map[string]any, len(typed))
@@ -85,12 +92,24 @@ func (m *markers) replaceIn(value any) any {
 			if key == "userData" || key == "annotations" {
 				replaced[key] = typed[key] // free text
 			} else {
-				replaced[m.replaceInKey(key)] = m.replaceIn(typed[key])
+				replaced[m.replaceInKey(key)] = m.replaceIn(typed[key], holdsAnyWord(typed, key, takesAnyWord))
 			}
 		}
 		return replaced
 	}
 	return value
+}
+
+// holdsAnyWord reports whether a map's field is, or holds, the values of the user's own labels, taints or tags.
+func holdsAnyWord(fields map[string]any, name string, isInLabels bool) bool {
+	isCustom := func(key string) bool { return provider.ForKey(key).IsCustom(provider.ForKey(key).Canonical(key)) }
+	switch key, _ := fields["key"].(string); {
+	case isInLabels:
+		return isCustom(name)
+	case name == "values" || name == "value":
+		return isCustom(key)
+	}
+	return name == "labels" || name == "tags"
 }
 
 // replaceInKey leaves a key such as NODE_TYPE, which is a fair name for a label or a tag.

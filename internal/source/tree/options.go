@@ -35,6 +35,8 @@ type Settings struct {
 	Environments []config.Environment
 	// MayLackValues passes over a values file that does not exist, as in an old commit.
 	MayLackValues bool
+	// HidesIgnored keeps what Git ignores from charts, kustomizations and Terraform too, as it is from a commit.
+	HidesIgnored bool
 	// SkipFreePods passes over the files in a folder whose pods can run on any node. Without a cluster, check has nothing
 	// to say of them.
 	SkipFreePods bool

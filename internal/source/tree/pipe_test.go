@@ -15,5 +15,5 @@ func TestPipeCostsOnlyItself(t *testing.T) {
 	if err := syscall.Mkfifo("pipe.yaml", 0o600); err != nil {
 		t.Fatal(err)
 	}
-	testrepo.Expect(t, read(t, tree.Options{}), "note kustomization.yaml:1: ...not a regular file...", "NodePool web in pool.yaml")
+	testrepo.Expect(t, read(t, tree.Options{}), "unbuilt kustomization.yaml:1: ...not a regular file...", "NodePool web in pool.yaml")
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 
@@ -29,10 +28,6 @@ func (r *reader) readModules(ctx context.Context, repo *repository) {
 	}
 	slices.Sort(folders)
 	r.attach(first, terraform.Render(ctx, repo.Repository, slices.Compact(folders)))
-}
-
-func runaway(tool manifest.Tool, folder string, err error) error {
-	return fmt.Errorf("%s %s: %w. Leave it out with --exclude %s", tool, folder, err, manifest.Argument(folder))
 }
 
 // attach keeps a rendering's output, to be yielded in the place of the entry.

@@ -14,11 +14,12 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/plumbline-k8s/plumbline/internal/source/gitref"
 	"github.com/plumbline-k8s/plumbline/internal/source/helm"
 	"github.com/plumbline-k8s/plumbline/internal/source/kustomize"
-	"github.com/plumbline-k8s/plumbline/internal/source/limits"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/source/terraform"
+	"github.com/plumbline-k8s/plumbline/internal/source/worker"
 )
 
 // renderingTime bounds all of a command's renderings together.
@@ -30,7 +31,7 @@ type documents = iter.Seq2[*manifest.Document, error]
 // *manifest.SyntaxError nor a *manifest.Notice means that the command cannot run.
 func Read(ctx context.Context, options Options) iter.Seq2[*manifest.Document, error] {
 	return func(yield func(*manifest.Document, error) bool) {
-		r := &reader{Options: options, layout: NewLayout(options.Settings), limits: limits.Default(), listed: map[string]bool{}, values: map[string]*helm.Values{}}
+		r := &reader{Options: options, layout: NewLayout(options.Settings), process: &worker.Process{Limits: worker.DefaultLimits()}, listed: map[string]bool{}, values: map[string]*helm.Values{}}
 		defer r.close()
 		if err := r.prepare(ctx); err != nil {
 			yield(nil, err)
@@ -51,10 +52,13 @@ func Read(ctx context.Context, options Options) iter.Seq2[*manifest.Document, er
 	}
 }
 
+// ServeIfChild must be the first call of every program that calls Read, which starts that program again to render.
+func ServeIfChild() { worker.ServeIfChild(helm.Job, kustomize.Job) }
+
 type reader struct {
 	Options
-	layout *Layout
-	limits limits.Limits
+	layout  *Layout
+	process *worker.Process
 
 	repositories []*repository
 	// walked are the folders among the paths.
@@ -78,9 +82,12 @@ type repository struct {
 	consumed map[string]bool
 	// patches holds the files that change other objects, and patched those whose patches could not be applied.
 	patches, patched map[string]bool
+	// ignored holds the files and folders that Git ignores.
+	ignored map[string]bool
 }
 
 func (r *reader) close() {
+	r.process.Close()
 	for _, repo := range r.repositories {
 		_ = repo.Close() // nothing was written
 	}
@@ -89,7 +96,7 @@ func (r *reader) close() {
 // prepare finds the files and renders what needs it, which decides what is left to be read plainly.
 func (r *reader) prepare(ctx context.Context) error {
 	for _, written := range r.Paths {
-		if err := r.list(written); err != nil {
+		if err := r.list(ctx, written); err != nil {
 			return err
 		}
 	}
@@ -101,9 +108,7 @@ func (r *reader) prepare(ctx context.Context) error {
 		if err := r.renderCharts(ctx, repo); err != nil {
 			return err
 		}
-		if err := r.buildKustomizations(ctx, repo); err != nil {
-			return err
-		}
+		r.buildKustomizations(ctx, repo)
 		r.readModules(ctx, repo)
 	}
 	return r.checkValuesUsed()
@@ -126,7 +131,7 @@ func (r *reader) checkEnvironmentPaths() {
 }
 
 // repositoryOf opens the repository that holds a folder.
-func (r *reader) repositoryOf(folder string) (*repository, error) {
+func (r *reader) repositoryOf(ctx context.Context, folder string) (*repository, error) {
 	root := r.rootOf(r.layout.absolute(folder))
 	if !filepath.IsAbs(folder) {
 		relative, err := filepath.Rel(r.layout.workDir, root)
@@ -134,31 +139,26 @@ func (r *reader) repositoryOf(folder string) (*repository, error) {
 			root = relative
 		}
 	}
-	repo, err := r.open(root)
+	repo, err := r.open(ctx, root)
 	if err == nil && repo.reaches(folder) {
 		return repo, nil
 	}
 	// The user has named a link that leads out of the repository.
-	return r.open(folder)
+	return r.open(ctx, folder)
 }
 
 // rootOf returns the top of the Git work tree; without one, the working folder; outside that, the folder itself.
 func (r *reader) rootOf(folder string) string {
-	root := folder
-	for above := folder; ; above = filepath.Dir(above) {
-		if _, err := os.Lstat(filepath.Join(above, ".git")); err == nil {
-			return above
-		}
-		if above == r.layout.base {
-			root = above
-		}
-		if above == filepath.Dir(above) {
-			return root
-		}
+	if root := gitref.Root(folder); root != "" {
+		return root
 	}
+	if inside, err := filepath.Rel(r.layout.base, folder); err == nil && filepath.IsLocal(inside) {
+		return r.layout.base
+	}
+	return folder
 }
 
-func (r *reader) open(root string) (*repository, error) {
+func (r *reader) open(ctx context.Context, root string) (*repository, error) {
 	for _, repo := range r.repositories {
 		if repo.root == root {
 			return repo, nil
@@ -171,6 +171,10 @@ func (r *reader) open(root string) (*repository, error) {
 	repo := &repository{
 		Repository: opened, root: root, kustomizations: kustomize.NewSet(opened),
 		byName: map[string]*entry{}, consumed: map[string]bool{}, patches: map[string]bool{}, patched: map[string]bool{},
+	}
+	repo.ignored = gitref.Ignored(ctx, root)
+	if r.HidesIgnored {
+		repo.Hidden = repo.ignored
 	}
 	r.repositories = append(r.repositories, repo)
 	return repo, nil

@@ -41,7 +41,7 @@ func TestRead(t *testing.T) {
 	}{
 		"unrelated broken files": {files: testrepo.Files{
 			"a.yaml": "a: [", "b.json": "{/* c */}", "c.yaml": "{{ if }}\nkarpenter.sh/do-not-disrupt: true", "d.tf": "resource {",
-			"e/Chart.yaml": "[", "f/kustomization.yaml": "[", "README.md": web, ".hidden/pool.yaml": web, "pool_test.go": web,
+			"e/Chart.yaml": "[", "f/kustomization.yaml": "[", "README.md": web, ".terraform/pool.yaml": web, "pool_test.go": web,
 		}},
 		"a named broken file": {files: testrepo.Files{"a.yaml": "a: ["}, paths: []string{"a.yaml"}, want: []string{"error a.yaml:1: this is not valid YAML..."}},
 		"a broken pool":       {files: testrepo.Files{"a.yaml": web + "\tweight: 1"}, want: []string{"error a.yaml:11: this is not valid YAML..."}},
@@ -174,11 +174,11 @@ func TestRead(t *testing.T) {
 		},
 		"a failed build": {
 			files: testrepo.Files{"kustomization.yaml": "resources: [p.yaml, other.yaml]", "p.yaml": web, "other.yaml": "a: ["},
-			want:  []string{"note kustomization.yaml:1: this kustomization does not build...", "NodePool web in p.yaml"},
+			want:  []string{"unbuilt kustomization.yaml:1: this kustomization does not build...", "NodePool web in p.yaml"},
 		},
 		"a kustomization that does not parse": {
 			files: testrepo.Files{"kustomization.yaml": "resources: [", "p.yaml": web},
-			want:  []string{"note kustomization.yaml:1: this kustomization does not build...", "NodePool web in p.yaml"},
+			want:  []string{"unbuilt kustomization.yaml:1: this kustomization does not build...", "NodePool web in p.yaml"},
 		},
 		"a pool beside a template": {files: testrepo.Files{"p.yaml": web + "---\nkind: Service\nspec: {{ .spec }}\n"}, want: []string{"NodePool web in p.yaml, guessed"}},
 		"gaps that outlast a build": {
@@ -188,11 +188,11 @@ func TestRead(t *testing.T) {
 		"a template for Terraform": {files: testrepo.Files{"p.yaml": web + "      ${indent(6, extra)}\n  weight: 1\n"}, want: []string{"unread p.yaml:2: ..."}},
 		"a failed build with patches": {
 			files: testrepo.Files{"kustomization.yaml": "resources: [p.yaml]\npatches: [{path: q.yaml}]", "p.yaml": web, "q.yaml": patch},
-			want:  []string{"note kustomization.yaml:1: ...", "NodePool web in p.yaml, guessed, partial", "NodePool other in q.yaml, partial"},
+			want:  []string{"unbuilt kustomization.yaml:1: ...", "NodePool web in p.yaml, guessed, partial", "NodePool other in q.yaml, partial"},
 		},
 		"a patch for a remote base": {
 			files: testrepo.Files{"kustomization.yaml": "resources: ['https://127.0.0.1/base']\npatches: [{target: {kind: NodePool}, patch: '- {op: remove, path: /spec/weight}'}]"},
-			want:  []string{"note kustomization.yaml:1: this kustomization was built without https://127.0.0.1/base..."},
+			want:  []string{"unbuilt kustomization.yaml:1: this kustomization was built without https://127.0.0.1/base..."},
 		},
 		"a chart that does not load": {
 			files: testrepo.Files{"Chart.yaml": "name: [", "templates/p.yaml": templated},

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -40,7 +41,7 @@ type entry struct {
 	output manifest.Output
 }
 
-func (r *reader) list(written string) error {
+func (r *reader) list(ctx context.Context, written string) error {
 	if written == "-" && r.Stdin != nil {
 		r.add(&entry{path: manifest.StdinName, named: true, format: stdin})
 		return nil
@@ -54,7 +55,7 @@ func (r *reader) list(written string) error {
 	if !info.IsDir() {
 		folder = filepath.Dir(shown)
 	}
-	repo, err := r.repositoryOf(folder)
+	repo, err := r.repositoryOf(ctx, folder)
 	if err != nil && !info.IsDir() {
 		// A file may be readable in a folder that is not.
 		r.add(&entry{path: shown, named: true, format: plain})
@@ -69,7 +70,11 @@ func (r *reader) list(written string) error {
 	}
 	if info.IsDir() {
 		r.walked = append(r.walked, shown)
-		return r.walk(repo, shown, name)
+		ignored := repo.ignored
+		if slices.ContainsFunc(Ancestry(name), func(folder string) bool { return ignored[folder] }) {
+			ignored = nil // the user has named it
+		}
+		return r.walk(repo, ignored, shown, name)
 	}
 	e := &entry{path: shown, name: name, repo: repo, format: formatOf(name), named: true}
 	if !e.format.standsForFolder() {
@@ -87,20 +92,20 @@ func (r *reader) add(e *entry) {
 	}
 }
 
-func (r *reader) walk(repo *repository, folder, folderName string) error {
+func (r *reader) walk(repo *repository, ignored map[string]bool, folder, folderName string) error {
 	children, err := os.ReadDir(folder)
 	for _, child := range children {
 		name := path.Join(folderName, child.Name())
 		form := formatOf(name)
 		isLink := child.Type()&fs.ModeSymlink != 0
-		if manifest.IsPassedOver(child) || form == other && !child.IsDir() && !isLink {
+		if manifest.IsPassedOver(child) || ignored[name] || form == other && !child.IsDir() && !isLink {
 			continue
 		}
 		e := &entry{path: filepath.Join(folder, child.Name()), name: name, repo: repo, format: form}
 		switch {
 		case r.layout.excludes(e.path, r.walked...):
 		case child.IsDir():
-			if err := r.walk(repo, e.path, name); err != nil {
+			if err := r.walk(repo, ignored, e.path, name); err != nil {
 				r.notices = append(r.notices, unreadable(e.path, err))
 			}
 		case isLink:
@@ -134,7 +139,7 @@ func (r *reader) addLink(e *entry) {
 	case e.format == plain:
 		r.notices = append(r.notices, &manifest.Notice{
 			Kind: manifest.Fallback, File: e.path,
-			Problem: "this link was not followed, since it is absolute or leads out of the repository",
+			Problem: "this link was not followed, since it is absolute, or leads out of the repository or into .git",
 			Remedy:  "To check what it holds, run: plumbline check " + manifest.Argument(e.path),
 		})
 	}
@@ -155,7 +160,7 @@ func unreadable(shown string, err error) *manifest.Notice {
 		err = failure.Err
 	}
 	return &manifest.Notice{
-		Kind: manifest.Fallback, File: shown,
+		Kind: manifest.Unread, File: shown,
 		Problem: "this could not be read (" + err.Error() + "), so nothing in it was checked",
 		Remedy:  "Make it readable, or leave it out with --exclude.",
 	}

@@ -71,6 +71,8 @@ func Describe(doc *manifest.Document, err error) string {
 	switch {
 	case errors.As(err, &notice) && notice.Kind == manifest.Unread:
 		return "unread " + notice.Error()
+	case errors.As(err, &notice) && notice.Kind == manifest.Unbuilt:
+		return "unbuilt " + notice.Error()
 	case errors.As(err, &notice):
 		return "note " + notice.Error()
 	case err != nil:
