@@ -192,7 +192,7 @@ func TestRead(t *testing.T) {
 		},
 		"a patch for a remote base": {
 			files: testrepo.Files{"kustomization.yaml": "resources: ['https://127.0.0.1/base']\npatches: [{target: {kind: NodePool}, patch: '- {op: remove, path: /spec/weight}'}]"},
-			want:  []string{"unbuilt kustomization.yaml:1: this kustomization was built without https://127.0.0.1/base..."},
+			want:  []string{"note kustomization.yaml:1: this kustomization was built without https://127.0.0.1/base..."},
 		},
 		"a chart that does not load": {
 			files: testrepo.Files{"Chart.yaml": "name: [", "templates/p.yaml": templated},
