@@ -40,6 +40,26 @@ type Location struct {
 	Namespace string `json:"namespace,omitempty"`
 	// Rendering names the chart, kustomization or Terraform module that the object was rendered from.
 	Rendering string `json:"rendering,omitempty"`
+	// Excerpt is the line as it may be shown, and Caret the column in that, or 0.
+	Excerpt string `json:"-"`
+	Caret   int    `json:"-"`
+	// Text is the object's, until Place has filled in the fields above.
+	Text Text `json:"-"`
+}
+
+// Text is what an object is written in.
+type Text interface {
+	// Place fills in where the location's Field is written.
+	Place(*Location)
+}
+
+// Placed returns the location with its file and line, if it has a Text.
+func (l Location) Placed() Location {
+	if l.Text != nil {
+		l.Text.Place(&l)
+		l.Text = nil
+	}
+	return l
 }
 
 // Object names the object: NodePool "web", or Deployment "shop/cart".
@@ -63,6 +83,10 @@ type Finding struct {
 	Remedy  string `json:"remedy"`
 	// Related holds the other sides of a conflict.
 	Related []Location `json:"related,omitempty"`
+	// Environments names those in which the fault is, where the input has several.
+	Environments []string `json:"environments,omitempty"`
+	// Subject tells apart the findings of one rule at one place.
+	Subject string `json:"-"`
 	// Harm ranks the findings of one severity.
 	Harm Harm `json:"-"`
 }

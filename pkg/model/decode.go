@@ -118,6 +118,15 @@ func decode(data []byte, fromManifest bool) (*Object, error) {
 	case IsClassKind(o.Kind):
 		o.readClass(&spec.wireClass, &wire.Status.wireClassStatus)
 	}
+	if fromManifest {
+		o.gaps = gapsIn(data)
+		o.markGaps()
+	}
+	if o.Pool != nil {
+		for i := range o.Pool.Budgets {
+			o.Pool.Budgets[i].Nodes = cmp.Or(o.Pool.Budgets[i].Nodes, "10%")
+		}
+	}
 	if fromManifest || mistyped {
 		o.markUnresolved()
 	}
@@ -132,7 +141,7 @@ func (o *Object) markUnresolved() {
 		entry := &o.Entries[i]
 		// The decoder leaves a value of the wrong type empty.
 		hasLostValue := isMistyped && slices.Contains(entry.Values, "")
-		if hasLostValue || o.IsPlaceholder(entry.Key) || slices.ContainsFunc(entry.Values, o.IsPlaceholder) {
+		if hasLostValue || entry.Unresolved || o.IsPlaceholder(entry.Key) || slices.ContainsFunc(entry.Values, o.IsPlaceholder) {
 			entry.Unresolved = true
 			o.Unresolved = true
 		}
@@ -163,9 +172,6 @@ func (o *Object) readPool(spec *wireSpec) {
 	o.Pool = &Pool{
 		TemplateLabels: labels, TemplateAnnotations: spec.Template.Metadata.Annotations, Limits: spec.Limits, Replicas: spec.Replicas,
 		ConsolidationPolicy: spec.Disruption.ConsolidationPolicy, ConsolidateAfter: spec.Disruption.ConsolidateAfter, Budgets: spec.Disruption.Budgets,
-	}
-	for i := range o.Pool.Budgets {
-		o.Pool.Budgets[i].Nodes = cmp.Or(o.Pool.Budgets[i].Nodes, "10%")
 	}
 }
 

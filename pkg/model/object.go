@@ -59,7 +59,11 @@ type Object struct {
 	// JSON is what the object was decoded from.
 	JSON []byte
 
+	// Source may be set once, before the object is used.
+	Source *Source
+
 	fromManifest bool
+	gaps         []gap
 }
 
 // IsPlaceholder reports whether one of the object's values holds a ${VARIABLE} that is filled in later. In a cluster,
@@ -108,6 +112,9 @@ type Pool struct {
 	Used map[string]Quantity
 }
 
+// KeepsNoNodes reports whether the pool is a static one with no replicas.
+func (p *Pool) KeepsNoNodes() bool { return p.Replicas != nil && *p.Replicas == 0 }
+
 // Budget is a disruption budget. Nil Reasons mean every reason, and empty ones none.
 type Budget struct {
 	Nodes    string   `json:"nodes"`
@@ -132,8 +139,8 @@ func IsClassKind(kind string) bool { return strings.HasSuffix(kind, "NodeClass")
 func (o *Object) Group() string { return provider.Domain(o.APIVersion) }
 
 // At locates a field of the object.
-func (o *Object) At(field string) finding.Location {
-	return finding.Location{Kind: o.Kind, Name: o.Name, Field: field}
+func (o *Object) At(path string) finding.Location {
+	return finding.Location{Kind: o.Kind, Name: o.Name, Field: path, Text: o.Source.text()}
 }
 
 // NodeField returns the path of a field that a pool has in its template and the other kinds in their spec.
@@ -147,12 +154,6 @@ func (o *Object) NodeField(name string) string {
 // Ignores reports whether the object's annotation silences the rule.
 func (o *Object) Ignores(rule string) bool {
 	return slices.Contains(o.IgnoredRules(), rule)
-}
-
-// FieldWithin reports whether field is parent or lies under it. Both are written as in a finding.
-func FieldWithin(field, parent string) bool {
-	rest, found := strings.CutPrefix(field, parent)
-	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
 // IgnoredRules lists the names in the ignore annotation.

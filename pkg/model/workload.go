@@ -73,6 +73,8 @@ type Workload struct {
 	Replicas int
 	// Live is nil where no live pod was seen.
 	Live *Presence
+	// Source may be set once, before the workload is used.
+	Source *Source
 
 	// template is the path of the pod template in the object. It is empty for a bare pod and for live pods.
 	template string
@@ -132,6 +134,13 @@ func (w *Workload) UnmadeClaims() []VolumeClaim {
 // IsDeclared reports whether the workload was read from its own object, and not pieced together from live pods.
 func (w *Workload) IsDeclared() bool { return w.declared }
 
+// At locates a field of the workload's object.
+func (w *Workload) At(field string) finding.Location {
+	at := w.WorkloadRef.At(field)
+	at.Text = w.Source.text()
+	return at
+}
+
 // AtPod locates a field of the pod, such as "spec.tolerations", in the workload's object.
 // Live pods do not show where their controller keeps its template, so for them the field is left out.
 func (w *Workload) AtPod(field string) finding.Location {
@@ -162,6 +171,8 @@ type LivePod struct {
 	// Node is empty until the pod is bound.
 	Node          string
 	Unschedulable bool
+	// Source is set for a pod from a file.
+	Source *Source
 }
 
 // PoolNode says which pool a node belongs to.

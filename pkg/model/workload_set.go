@@ -19,6 +19,7 @@ type Workloads struct {
 	facts      WorkloadFacts
 	all        []*Workload
 	daemonSets []*Workload
+	twins      []*Workload
 
 	declared       map[templateKey]*Workload
 	pods           []*LivePod
@@ -64,7 +65,22 @@ func NewWorkloads(parts []WorkloadPart, facts WorkloadFacts) *Workloads {
 	return s
 }
 
-func (w *Workload) addTo(s *Workloads)     { s.declared[templateKey{w.key(), w.template}] = w }
+func (w *Workload) addTo(s *Workloads) {
+	key := templateKey{w.key(), w.template}
+	if earlier := s.declared[key]; earlier != nil && earlier.Source != nil {
+		s.twins = append(s.twins, earlier)
+	}
+	s.declared[key] = w
+}
+
+// Twins returns the written workloads whose place a later one of the same name has taken.
+func (s *Workloads) Twins() []*Workload {
+	if s == nil {
+		return nil
+	}
+	return s.twins
+}
+
 func (p *LivePod) addTo(s *Workloads)      { s.pods = append(s.pods, p) }
 func (n *PoolNode) addTo(s *Workloads)     { s.poolOfNode[n.Name] = n.Pool }
 func (v *Volume) addTo(s *Workloads)       { s.volumes[v.Name] = v }
@@ -116,7 +132,7 @@ func (s *Workloads) gather() []*Workload {
 	replicas := map[replicaKey]*Workload{}
 	isReplaced := map[*Workload]bool{}
 	for _, pod := range s.pods {
-		replica := Workload{WorkloadRef: pod.Owner, Pod: pod.Pod, Claims: pod.Claims}
+		replica := Workload{WorkloadRef: pod.Owner, Pod: pod.Pod, Claims: pod.Claims, Source: pod.Source}
 		// Pods do not say which of several templates they came from, so there they stand for themselves.
 		if templates := declared[pod.Owner.key()]; len(templates) == 1 {
 			template := templates[0]

@@ -5,25 +5,53 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
 // GroupKind names a kind of object.
 type GroupKind struct{ Group, Kind string }
 
-// Facts is what is known of a world besides its objects. The zero Facts describe a set of files.
+// Facts is what is known of a world besides its pools, overlays and classes. The zero Facts describe a set of files.
 type Facts struct {
 	// Listed holds the kinds of which the world has every object.
 	Listed map[GroupKind]bool
 	// Served holds the NodeClass kinds that have a CRD. It is nil where CRDs cannot be seen.
 	Served map[GroupKind]bool
-	// FeatureGates are the controller's. The map is nil where the controller cannot be seen.
-	FeatureGates map[string]bool
-	// MinValuesPolicy is the controller's. It is empty where the controller cannot be seen.
-	MinValuesPolicy MinValuesPolicy
-	// RepairsWithinBudgets is true where node repair is known to be on, in a controller that holds it to the budgets.
-	RepairsWithinBudgets bool
+	// MayLackObjects is true where some file holds objects that could not be read.
+	MayLackObjects bool
+	// MayMixClusters is true where it is only a guess that the objects are all for one cluster.
+	MayMixClusters bool
+
+	// Release is the one that the user names, and Target one that the cluster must be able to move to. Either may be zero.
+	Release, Target release.ID
+	// CRDs may be nil. With JudgesByRelease, the Release's own take their place.
+	CRDs            *CRDs
+	JudgesByRelease bool
+	StoredVersions  []StoredVersion
+	// Kubernetes is the cluster's minor version, or zero.
+	Kubernetes int
+	Controller
+
+	// Workloads is nil where they were not read.
+	Workloads *Workloads
+	// Claims returns the metadata of a pool's claims, or nil if they could not be read. It is nil where there is no cluster.
+	Claims func(pool string) []*Object
+	// ClaimCount is how many claims were read, where all were.
+	ClaimCount int
+	Now        time.Time
+}
+
+// Controller is what is known of the running Karpenter. The zero Controller is one that cannot be seen.
+type Controller struct {
+	// Version has no provider.
+	Version release.ID
+	// FeatureGates has every gate, and SetGates those that are set explicitly. They are nil where they cannot be seen.
+	FeatureGates, SetGates map[string]bool
+	MinValuesPolicy        MinValuesPolicy
+	MemoryOverhead         Share
 }
 
 // MinValuesPolicy says what a controller does when minValues cannot be met.
@@ -39,7 +67,8 @@ const (
 	MinValuesHidden MinValuesPolicy = "Hidden"
 )
 
-// World is an immutable set of pools, overlays and NodeClasses. The slices that it returns are shared, and in name order.
+// World is one cluster: its pools, overlays and NodeClasses, and the Facts of what runs them. It is immutable.
+// The slices that it returns are shared, and in name order.
 type World struct {
 	facts    Facts
 	byName   map[objectKey]*Object
@@ -53,6 +82,7 @@ type World struct {
 	byPool   map[string][]*Object
 	used     map[string]map[string]Quantity // by pool
 	provider provider.ID
+	releases *releases
 }
 
 type objectKey struct {
@@ -65,7 +95,7 @@ func NewWorld(objects []*Object, facts Facts) *World {
 	w := &World{
 		facts: facts, byName: make(map[objectKey]*Object, len(objects)), present: map[GroupKind]bool{}, hazy: map[GroupKind]bool{},
 		byWeight: map[int64][]*Object{}, byKey: map[string][]*Object{}, byPool: map[string][]*Object{},
-		used: map[string]map[string]Quantity{},
+		used: map[string]map[string]Quantity{}, releases: new(releases),
 	}
 	for _, o := range objects {
 		kind := GroupKind{o.Group(), o.Kind}
@@ -122,6 +152,23 @@ func (w *World) addOverlay(o *Object) {
 // Facts returns what is known besides the objects.
 func (w *World) Facts() Facts { return w.facts }
 
+// With returns the same objects under other Facts.
+func (w *World) With(change func(*Facts)) *World {
+	other := *w
+	change(&other.facts)
+	isSameSetup := other.facts.Release == w.facts.Release && other.facts.Version == w.facts.Version && other.facts.CRDs == w.facts.CRDs
+	if !isSameSetup || other.facts.JudgesByRelease != w.facts.JudgesByRelease {
+		other.releases = new(releases)
+	}
+	return &other
+}
+
+// IsLive reports whether the world is a cluster's, with or without files laid over it.
+func (w *World) IsLive() bool { return w.facts.Served != nil }
+
+// Workloads returns the world's, or nil if they were not read.
+func (w *World) Workloads() *Workloads { return w.facts.Workloads }
+
 // Pools returns every pool.
 func (w *World) Pools() []*Object { return w.pools }
 
@@ -163,6 +210,7 @@ func (w *World) Changed(written, removed []*Object) *World {
 		delete(kept, objectKey{GroupKind{o.Group(), o.Kind}, o.Name})
 	}
 	changed := NewWorld(append(slices.Collect(maps.Values(kept)), written...), w.facts)
+	changed.releases = w.releases
 	for _, pool := range changed.pools {
 		if pool.Pool.Used == nil {
 			changed.used[pool.Name] = w.used[pool.Name]

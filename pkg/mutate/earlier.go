@@ -3,6 +3,7 @@ package mutate
 import (
 	"fmt"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/drift"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
@@ -26,7 +27,7 @@ func (p *planner) earlierRemoval(entry requirement.Entry) *recordedItem {
 // keepStripped removes an entry whose return would replace nodes, and reports whether it did.
 func (p *planner) keepStripped(entry requirement.Entry) bool {
 	earlier := p.earlierRemoval(entry)
-	if earlier == nil || !ReturnReplacesNodes(entry) {
+	if earlier == nil || !drift.ReplacesUnlabelled(entry) {
 		return false
 	}
 	how := p.strippingOf(entry)
@@ -46,11 +47,6 @@ func (p *planner) keepStripped(entry requirement.Entry) bool {
 	}
 	p.strip(entry, how, cause, fmt.Sprintf("To bring it back and have the nodes replaced, set the annotation %s: %q on the pool.", model.StripAnnotation, Off))
 	return true
-}
-
-// ReturnReplacesNodes reports whether a pool's nodes drift when it gains an entry whose label they lack.
-func ReturnReplacesNodes(entry requirement.Entry) bool {
-	return entry.IsLabel || !entry.Set().MatchesAbsent()
 }
 
 // keepWidened deals with an entry that was removed with no stand-in. The pool gets one as soon as that replaces no node.

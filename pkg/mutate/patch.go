@@ -3,8 +3,8 @@ package mutate
 import (
 	"encoding/json"
 	"slices"
-	"strings"
 
+	"github.com/plumbline-k8s/plumbline/internal/field"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
@@ -135,9 +135,7 @@ func set[T string | map[string]string | requirement.Operator | writtenRequiremen
 
 func pointer(entry requirement.Entry) string {
 	if entry.IsLabel {
-		return labelsPointer + "/" + escape(entry.Key)
+		return labelsPointer + field.Path{entry.Key}.Pointer()
 	}
-	return "/" + strings.NewReplacer(".", "/", "[", "/", "]", "").Replace(entry.Field)
+	return field.Parse(entry.Field).Pointer()
 }
-
-func escape(key string) string { return strings.NewReplacer("~", "~0", "/", "~1").Replace(key) }

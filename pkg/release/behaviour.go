@@ -6,34 +6,8 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
 )
 
-// Behaviour is what a release's controller does, as far as its CRDs do not show it.
+// Behaviour holds the settings and figures of a release's controller. What it does or does not do is a Feature.
 type Behaviour struct {
-	// WritesClassKey: every claim gets a requirement that repeats its NodeClass, whose group must then be right.
-	WritesClassKey bool
-	// WritesInclusiveBounds: Gt and Lt become Gte and Lte in claims, and the capacity type is always added.
-	WritesInclusiveBounds bool
-	// ChecksCapacityType and ChecksProviderValues: runtime validation refuses an In that has no known value.
-	ChecksCapacityType, ChecksProviderValues bool
-	// RestrictsKubernetesDomains: runtime validation refuses most labels under kubernetes.io and k8s.io.
-	RestrictsKubernetesDomains bool
-	// KnowsReserved: "reserved" is a capacity type.
-	KnowsReserved bool
-	// HasMinValuesPolicy: the controller can be told to treat minValues as a wish.
-	HasMinValuesPolicy bool
-	// KnowsUnhealthy: node repair is held to the budgets, under the reason Unhealthy.
-	KnowsUnhealthy bool
-	// CrashesOnClaimBound: a bad bound crashes the controller on a hand-written claim, as it does on a pool.
-	CrashesOnClaimBound bool
-	// NamesAccelerators: instance-accelerator-name tells Neuron devices apart, which were all "inferentia" before.
-	NamesAccelerators bool
-	// LimitsDynamicNodes: limits.nodes holds for pools without replicas too. Without it, the last launch may pass the limit.
-	LimitsDynamicNodes bool
-	// ReadsKubeletAnnotation: the kubelet settings that a pool had in v1beta1 are read from its annotation.
-	ReadsKubeletAnnotation bool
-	// ExitsOnKubeletAnnotation: the controller exits at start while any pool has that annotation.
-	ExitsOnKubeletAnnotation bool
-	// ChecksKubelet: the CRD takes any map as a class's spec.kubelet, and the controller validates it.
-	ChecksKubelet bool
 	// FeatureGates holds the gates that the release has, with the controller's defaults.
 	FeatureGates map[string]bool
 	// ProviderGates holds the gates that the provider reads from a setting of its own, such as AWS_FEATURE_GATES.
@@ -53,19 +27,7 @@ func (b Behaviour) LacksLabel(key string) bool { return slices.Contains(b.absent
 
 // Behaviour returns what the release's controller does. One newer than any known is taken to act like the newest.
 func (id ID) Behaviour() Behaviour {
-	b := Behaviour{
-		WritesClassKey:             id.since(version(1, 1, 0)),
-		NamesAccelerators:          id.since(version(1, 1, 0)),
-		KnowsReserved:              id.since(version(1, 3, 0)),
-		ChecksCapacityType:         id.since(version(1, 5, 0)),
-		HasMinValuesPolicy:         id.since(version(1, 6, 0)),
-		WritesInclusiveBounds:      id.since(version(1, 9, 0)),
-		RestrictsKubernetesDomains: id.before(version(1, 9, 0)),
-		CrashesOnClaimBound:        id.before(version(1, 9, 0)),
-		LimitsDynamicNodes:         id.since(version(1, 11, 0)),
-		KnowsUnhealthy:             id.since(version(1, 15, 0)),
-		FeatureGates:               coreGates(id),
-	}
+	b := Behaviour{FeatureGates: coreGates(id)}
 	switch id.Provider {
 	case provider.AWS:
 		b.addAWS(id)

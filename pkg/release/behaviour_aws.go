@@ -1,10 +1,6 @@
 package release
 
 func (b *Behaviour) addAWS(id ID) {
-	b.ChecksProviderValues = id.since(version(1, 9, 0))
-	b.ReadsKubeletAnnotation = id.before(version(1, 1, 0))
-	b.ExitsOnKubeletAnnotation = id.since(version(1, 1, 0)) && id.before(version(1, 6, 0))
-	b.ChecksKubelet = id.since(version(1, 15, 0))
 	b.Avoid = awsRegression(id)
 	if id.before(version(1, 0, 0)) {
 		b.FeatureGates["Drift"] = true

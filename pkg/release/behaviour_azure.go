@@ -1,7 +1,6 @@
 package release
 
 func (b *Behaviour) addAzure(id ID) {
-	b.ChecksProviderValues = id.since(version(1, 12, 1))
 	b.ClassHash = history[string]{
 		{version(0, 0, 0), "v1"},
 		{version(0, 7, 5), "v2"},

@@ -15,6 +15,8 @@ type Release struct {
 	ID        ID
 	Schema    *Schema
 	Behaviour Behaviour
+	// IsAssumed is true where nothing names the release: it is the newest, or the newest that has the installed CRDs.
+	IsAssumed bool
 }
 
 // UnknownError reports a release that is not in the table.
@@ -34,6 +36,27 @@ func All(id provider.ID) []Release {
 		return table()[provider.Core]
 	}
 	return releases
+}
+
+// Assumed returns the release that stands in where none is named: the provider's newest.
+func Assumed(id provider.ID) Release {
+	all := All(id)
+	newest := all[len(all)-1]
+	newest.IsAssumed = true
+	return newest
+}
+
+// InUse lists the first and the last release of each of a provider's minor lines from 1.1 on. What fails in all of them
+// fails wherever Karpenter runs today.
+func InUse(id provider.ID) []Release {
+	var ends []Release
+	all := All(id)
+	for i, r := range all {
+		if r.ID.AtLeast(1, 1) && (i == 0 || i == len(all)-1 || !all[i-1].ID.inLineOf(r.ID) || !all[i+1].ID.inLineOf(r.ID)) {
+			ends = append(ends, r)
+		}
+	}
+	return ends
 }
 
 // For returns the release that the ID means for objects of a provider. Its error is an *UnknownError.

@@ -57,6 +57,12 @@ func (s Set) inBounds(value string) bool {
 	return err == nil && s.low <= n && n <= s.high
 }
 
+// OrAbsent returns the Set that a node without the label satisfies too.
+func (s Set) OrAbsent() Set {
+	s.absent = true
+	return s
+}
+
 // MayBeAbsent reports whether a node without the label satisfies the Set.
 func (s Set) MayBeAbsent() bool { return s.absent }
 

@@ -52,8 +52,3 @@ func (p Policy) MayRefuse(o *model.Object, user string) bool {
 func (p Policy) Heeded(skips ...finding.Skip) []finding.Skip {
 	return slices.DeleteFunc(slices.Clone(skips), func(skip finding.Skip) bool { return p.Rules[skip.Rule] == Off })
 }
-
-// Apply sets the finding's severity and reports whether it is to be shown. The object may be nil.
-//
-// Deprecated: use Judge, which also knows the occasion.
-func (p Policy) Apply(f *finding.Finding, o *model.Object) bool { return p.applySettings(f, o) }

@@ -3,6 +3,7 @@ package validate
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/plumbline-k8s/plumbline/internal/rules/budgets"
 	"github.com/plumbline-k8s/plumbline/internal/rules/changes"
@@ -47,9 +48,34 @@ type Example struct {
 func allRules() []*rule.Rule {
 	return slices.Concat(
 		input.Rules(), schema.Rules(), requirements.Rules(), classes.Rules(), pools.Rules(), budgets.Rules(),
-		overlays.Rules(), claims.Rules(), workloads.Rules(), changes.Rules(), moves.Rules(),
+		overlays.Rules(), claims.Rules(), changes.Rules(), workloads.Rules(), moves.Rules(),
 	)
 }
+
+// ruleSet holds the rules, and those that run on an object at each stage.
+type ruleSet struct{ all, object, edit, effect, removal, move []*rule.Rule }
+
+func newRuleSet() ruleSet {
+	all := allRules()
+	at := func(stages ...rule.Stage) []*rule.Rule {
+		return slices.DeleteFunc(slices.Clone(all), func(r *rule.Rule) bool {
+			runsOnMove := r.RunOnMove != nil && slices.Contains(stages, rule.Move)
+			return !runsOnMove && (r.Run == nil || !slices.Contains(stages, r.Stage))
+		})
+	}
+	return ruleSet{
+		all: all, object: at(rule.Object), edit: at(rule.Edit), move: at(rule.Move),
+		effect: at(rule.Impact, rule.ImpactOrRemoval), removal: at(rule.ImpactOrRemoval),
+	}
+}
+
+var rulesByName = sync.OnceValue(func() map[string]*rule.Rule {
+	byName := map[string]*rule.Rule{}
+	for _, r := range allRules() {
+		byName[r.Name] = r
+	}
+	return byName
+})
 
 // Rules lists every rule in the order in which they run.
 func Rules() []Rule {

@@ -3,32 +3,32 @@ package validate
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/plumbline-k8s/plumbline/internal/rules/changes"
-	"github.com/plumbline-k8s/plumbline/internal/rules/input"
-	"github.com/plumbline-k8s/plumbline/internal/rules/moves"
+	"github.com/plumbline-k8s/plumbline/internal/field"
+	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 
 // Occasion is why objects are being judged.
-type Occasion int
+type Occasion = rule.Occasion
 
 // The occasions.
 const (
 	// InFiles is a whole set of objects, in files or in a cluster. Every fault counts.
-	InFiles Occasion = iota
+	InFiles = rule.InFiles
 	// InChange is a set of objects beside its earlier state. Only new faults count.
-	InChange
+	InChange = rule.InChange
 	// OnCreate, OnUpdate and OnDelete are writes to a cluster, where an error refuses.
-	OnCreate
-	OnUpdate
-	OnDelete
+	OnCreate = rule.OnCreate
+	OnUpdate = rule.OnUpdate
+	OnDelete = rule.OnDelete
 	// BeforeMove is a preflight, where what the target refuses blocks the move.
-	BeforeMove
+	BeforeMove = rule.BeforeMove
 	// InFix is the rewriting of files for a target, where all that it refuses or prunes is left to do.
-	InFix
+	InFix = rule.InFix
 )
 
 // OnWrite is OnUpdate if there is a stored object, and otherwise OnCreate.
@@ -38,10 +38,6 @@ func OnWrite(stored *model.Object) Occasion {
 	}
 	return OnCreate
 }
-
-func (o Occasion) isWrite() bool { return o == OnCreate || o == OnUpdate || o == OnDelete }
-
-func (o Occasion) hasPast() bool { return o == OnUpdate || o == InChange }
 
 // Circumstances are what decides a verdict besides the finding and the Policy.
 type Circumstances struct {
@@ -58,11 +54,10 @@ type Circumstances struct {
 type standing struct {
 	// isOld is true where the object had the fault before the change, and mayBeOld where that is not known.
 	isOld, mayBeOld bool
-	// isUntouched is true where the change leaves the object as it was.
-	isUntouched bool
 	// needsTwo is true where the fault rests on another object, and mayBeRename where that one may be about to go.
 	needsTwo, mayBeRename bool
-	doubt                 string
+	// doubt returns a sentence that says what the fault assumes, or "". It may be nil.
+	doubt func() string
 }
 
 // Judge gives their verdict to findings from outside the engine, such as those of mutate.Plan, and returns those that are
@@ -71,7 +66,10 @@ func (p Policy) Judge(o *model.Object, c Circumstances, findings ...finding.Find
 	var shown []finding.Finding
 	for _, f := range findings {
 		// What comes as an error is known to be new. The user's settings must not make one of an old fault.
-		known := standing{mayBeOld: c.Occasion.hasPast() && f.Severity != finding.Error}
+		known := standing{mayBeOld: c.Occasion.HasPast() && f.Severity != finding.Error}
+		if o != nil {
+			known.doubt = func() string { return o.Source.AssumptionOn(field.Parse(f.Field)) }
+		}
 		if p.decide(&f, o, c, known) {
 			shown = append(shown, f)
 		}
@@ -79,27 +77,53 @@ func (p Policy) Judge(o *model.Object, c Circumstances, findings ...finding.Find
 	return shown
 }
 
-// decide is the one place where a finding gets its severity. It reports whether the finding is to be shown.
+// decide is the one place where a finding gets its severity. It reports whether the finding is to be shown, and places it.
 func (p Policy) decide(f *finding.Finding, o *model.Object, c Circumstances, known standing) bool {
-	if standsInTheWay(*f, c.Occasion) {
-		f.Severity = finding.Error
-	}
-	if input.NoObjects.Made(*f) && (c.Occasion == InChange || c.Occasion == InFix) {
-		f.Severity = finding.Warning
-	}
-	if !p.applySettings(f, o) {
+	made := cmp.Or(rulesByName()[f.Rule], &rule.Rule{})
+	f.Severity = p.severityOf(*f, made, c.Occasion)
+	if f.Severity == Off || o != nil && o.Ignores(f.Rule) || known.isOld && (f.Severity == finding.Note || c.Occasion == InChange) {
 		return false
 	}
-	if known.isOld && (f.Severity == finding.Note || c.Occasion == InChange && known.isUntouched) {
-		return false
+	if f.Severity == finding.Error {
+		known.needsTwo = known.needsTwo && !made.RefusesEdits
+		p.weighError(f, o, c, known)
 	}
-	if f.Severity != finding.Error {
-		return true
+	if f.Severity == finding.Error && made.RefusesEdits && c.Occasion.IsWrite() {
+		f.Remedy += fmt.Sprintf(" To go ahead all the same, annotate the pool with %s: %s.", model.IgnoreAnnotation, f.Rule)
 	}
-	doubt := cmp.Or(known.doubt, c.Doubt)
+	f.Location = f.Placed()
+	f.Related = slices.Clone(f.Related)
+	for i := range f.Related {
+		f.Related[i] = f.Related[i].Placed()
+	}
+	return true
+}
+
+// severityOf applies the occasion, and then the user's level for the rule.
+func (p Policy) severityOf(f finding.Finding, made *rule.Rule, occasion Occasion) finding.Severity {
+	severity := f.Severity
+	switch {
+	case severity == finding.Warning && slices.Contains(made.Blocks, occasion):
+		severity = finding.Error
+	case severity == finding.Error && slices.Contains(made.Warns, occasion):
+		severity = finding.Warning
+	}
+	severity = cmp.Or(p.Rules[f.Rule], severity)
+	if severity == finding.Error && made.NeverRefuses {
+		return finding.Warning
+	}
+	return severity
+}
+
+// weighError leaves an error only where it is new, proven, and may count against the object.
+func (p Policy) weighError(f *finding.Finding, o *model.Object, c Circumstances, known standing) {
+	doubt := c.Doubt
+	if known.doubt != nil && !known.isOld {
+		doubt = cmp.Or(known.doubt(), doubt)
+	}
 	switch {
 	case known.isOld:
-		soften(f, "This fault is not new, so it does not block the "+c.Occasion.noun()+".")
+		soften(f, "This fault is not new, so it does not block the write.")
 	case doubt != "":
 		soften(f, doubt)
 	case known.mayBeOld || o != nil && p.spares(o, c, known):
@@ -108,40 +132,7 @@ func (p Policy) decide(f *finding.Finding, o *model.Object, c Circumstances, kno
 		soften(f, "If this is a rename, the old one's removal ends the tie.")
 	case known.needsTwo && c.Occasion == OnCreate:
 		f.Remedy += fmt.Sprintf(" If the other object changes or goes in the same sync, apply that first, or annotate this one with %s: %s.", model.IgnoreAnnotation, f.Rule)
-	case changes.WorkloadStranded.Made(*f) && c.Occasion.isWrite():
-		f.Remedy += fmt.Sprintf(" To go ahead all the same, annotate the pool with %s: %s.", model.IgnoreAnnotation, f.Rule)
 	}
-	return true
-}
-
-func (o Occasion) noun() string {
-	if o.isWrite() {
-		return "write"
-	}
-	return "change"
-}
-
-// standsInTheWay reports whether the finding keeps a move, or a fix for one, from being done.
-func standsInTheWay(f finding.Finding, occasion Occasion) bool {
-	if moves.TargetRefuses.Made(f) {
-		return occasion == BeforeMove || occasion == InFix
-	}
-	if input.NotRead.Made(f) {
-		return occasion == BeforeMove && f.Severity == finding.Warning
-	}
-	return moves.TargetPrunes.Made(f) && occasion == InFix
-}
-
-// applySettings applies the user's level for the rule and the object's annotation, and reports whether the finding is left.
-func (p Policy) applySettings(f *finding.Finding, o *model.Object) bool {
-	if level, isSet := p.Rules[f.Rule]; isSet {
-		f.Severity = level
-	}
-	isNoFault := changes.NodesReplaced.Made(*f) || moves.Stripped.Made(*f) || input.NotChecked.Made(*f)
-	if isNoFault && f.Severity == finding.Error {
-		soften(f, "")
-	}
-	return f.Severity != Off && (o == nil || !o.Ignores(f.Rule))
 }
 
 // spares reports whether even a new and proven fault must not count against the object.
@@ -149,7 +140,7 @@ func (p Policy) spares(o *model.Object, c Circumstances, known standing) bool {
 	if c.Occasion == InFiles || c.Occasion == InChange {
 		return o.PoolOwned
 	}
-	if !c.Occasion.isWrite() {
+	if !c.Occasion.IsWrite() {
 		return false
 	}
 	// Two objects that change in one commit pass through a fault of the two. Only a new overlay or claim can wait for the other.

@@ -1,80 +1,99 @@
 package validate
 
 import (
-	"fmt"
-	"runtime/debug"
+	"cmp"
+	"iter"
 	"slices"
 
+	"github.com/plumbline-k8s/plumbline/internal/field"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/scheduling"
-	"github.com/plumbline-k8s/plumbline/internal/rules/workloads"
-	"github.com/plumbline-k8s/plumbline/pkg/finding"
+	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
-	"github.com/plumbline-k8s/plumbline/pkg/provider"
-	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
-// WorkloadInput is a set of workloads, and the world whose pools should serve them.
-type WorkloadInput struct {
-	World     *model.World
-	Workloads *model.Workloads
-	// Release returns the controller's release for a provider. It may be nil, and the default is the newest.
-	Release func(provider.ID) release.Release
-}
-
-// AuditWorkloads checks every workload of the set.
-func (e *Engine) AuditWorkloads(in WorkloadInput) Result {
-	checker := e.workloadChecker(in)
+// judgeWorkloads runs the rules on each workload of the world after the change.
+func (j *judgement) judgeWorkloads(effects *rule.Change) Result {
+	world := j.around()
+	if effects != nil {
+		world = effects.After()
+	}
 	var all Result
-	for rest := slices.Concat(in.Workloads.All(), in.Workloads.DaemonSets()); len(rest) > 0; {
-		variants := 1
-		for variants < len(rest) && isVariantOf(rest[0], rest[variants]) {
-			variants++
+	if world.Workloads() == nil || j.circumstances.Occasion == BeforeMove {
+		return all
+	}
+	scheduler := j.scheduler(world, false)
+	earlier := j.earlierWorkloadFaults(effects)
+	for variants := range variantsIn(world.Workloads()) {
+		if j.ctx.Err() != nil {
+			break
 		}
-		all.add(e.checkWorkload(checker, rest[:variants]))
-		rest = rest[variants:]
+		all.add(j.judgeWorkload(&rule.WorkloadPass{World: world, Scheduler: scheduler, Variants: variants, Change: effects}, earlier))
 	}
 	return all
 }
 
-// isVariantOf tells the replicas of one workload from the several templates of one object.
-func isVariantOf(first, other *model.Workload) bool {
-	return other.WorkloadRef == first.WorkloadRef && (!other.IsDeclared() || other.Pod == first.Pod)
-}
-
-// CheckWorkloads returns a Result for each of the subjects, which need not be in the set.
-func (e *Engine) CheckWorkloads(in WorkloadInput, subjects []*model.Workload) []Result {
-	checker := e.workloadChecker(in)
-	results := make([]Result, len(subjects))
-	for i := range subjects {
-		results[i] = e.checkWorkload(checker, subjects[i:i+1])
-	}
-	return results
-}
-
-func (e *Engine) workloadChecker(in WorkloadInput) workloads.Checker {
-	checker := workloads.Checker{World: in.World, Scheduler: scheduling.New(scheduling.Input{
-		World:                    in.World,
-		Workloads:                in.Workloads,
-		Catalog:                  scheduling.CatalogsOf(e.options.Catalog),
-		Release:                  in.Release,
-		OverlaysReadRequirements: e.options.OverlaysReadPoolRequirements,
-		MinValuesBestEffort:      e.options.MinValuesBestEffort,
-	})}
-	if pools := in.World.Pools(); in.Release != nil && len(pools) > 0 {
-		checker.Release = in.Release(pools[0].Provider).ID
-	}
-	return checker
-}
-
-func (e *Engine) checkWorkload(checker workloads.Checker, variants []*model.Workload) (result Result) {
-	defer func() {
-		if bug := recover(); bug != nil {
-			result = Result{
-				Skipped: e.options.Policy.Heeded(workloads.Skips("a bug in Plumbline stopped the check of " + variants[0].String())...),
-				Panics:  []error{fmt.Errorf("checking %s: %v\n%s", variants[0], bug, debug.Stack())},
-			}
+// earlierWorkloadFaults returns a function that finds the faults which a workload had before the change.
+func (j *judgement) earlierWorkloadFaults(effects *rule.Change) func(model.WorkloadRef) []rule.Fault {
+	var byName map[model.WorkloadRef][][]*model.Workload
+	var scheduler *scheduling.Scheduler
+	return func(name model.WorkloadRef) (faults []rule.Fault) {
+		if effects == nil || !j.circumstances.Occasion.HasPast() {
+			return nil
 		}
-	}()
-	found := slices.DeleteFunc(checker.Check(variants...), func(f finding.Finding) bool { return variants[0].Ignores(f.Rule) })
-	return Result{Findings: e.options.Policy.Judge(nil, Circumstances{Occasion: InFiles}, found...)}
+		if byName == nil {
+			byName = map[model.WorkloadRef][][]*model.Workload{}
+			for variants := range variantsIn(effects.Before.Workloads()) {
+				byName[variants[0].WorkloadRef] = append(byName[variants[0].WorkloadRef], variants)
+			}
+			scheduler = j.scheduler(effects.Before, false)
+		}
+		for _, variants := range byName[name] {
+			pass := &rule.WorkloadPass{World: effects.Before, Scheduler: scheduler, Variants: variants}
+			pass.Run(j.rules.all)
+			faults = append(faults, pass.Faults...)
+		}
+		return faults
+	}
+}
+
+func (j *judgement) judgeWorkload(pass *rule.WorkloadPass, earlier func(model.WorkloadRef) []rule.Fault) (result Result) {
+	w := pass.Variants[0]
+	defer j.survive(w.At(""), &result)
+	pass.Run(j.rules.all)
+	result.Skipped = j.options.Policy.Heeded(pass.Skipped...)
+	if len(pass.Faults) == 0 {
+		return result
+	}
+	before := earlier(w.WorkloadRef)
+	for _, fault := range pass.Faults {
+		known := standing{isOld: slices.ContainsFunc(before, func(old rule.Fault) bool { return old.Rule == fault.Rule })}
+		known.doubt = func() string {
+			doubt := w.Source.AssumptionOn(field.Parse(fault.On.Field))
+			for _, pool := range pass.World.Pools() { // any of them might have fitted
+				doubt = cmp.Or(doubt, pool.Source.AssumptionOn(field.Path{"spec"}))
+			}
+			return doubt
+		}
+		f := fault.Finding(nil)
+		if !w.Ignores(f.Rule) && j.options.Policy.decide(&f, nil, j.circumstances, known) {
+			result.Findings = append(result.Findings, f)
+		}
+	}
+	return result
+}
+
+// variantsIn yields the sets of like pods of each workload. The several templates of one object come apart.
+func variantsIn(set *model.Workloads) iter.Seq[[]*model.Workload] {
+	return func(yield func([]*model.Workload) bool) {
+		for rest := slices.Concat(set.Twins(), set.All(), set.DaemonSets()); len(rest) > 0; {
+			count := 1
+			for count < len(rest) && rest[count].WorkloadRef == rest[0].WorkloadRef && (!rest[count].IsDeclared() || rest[count].Pod == rest[0].Pod) {
+				count++
+			}
+			if !yield(rest[:count]) {
+				return
+			}
+			rest = rest[count:]
+		}
+	}
 }

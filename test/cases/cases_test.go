@@ -22,6 +22,7 @@ func TestWorkloads(t *testing.T)        { forEach(t, "workloads", runExplain) }
 func TestChanges(t *testing.T)          { forEach(t, "changes", runCommand) }
 func TestClasses(t *testing.T)          { forEach(t, "classes", runCommand) }
 func TestDefaults(t *testing.T)         { forEach(t, "defaults", runCommand) }
+func TestOneAnswer(t *testing.T) { forEach(t, "one-answer", runCommand) }
 func TestRepositories(t *testing.T)     { forEach(t, "repositories", runCommand) }
 func TestVerdicts(t *testing.T)         { forEach(t, "verdicts", runCommand) }
 func TestWorkloadFindings(t *testing.T) { forEach(t, "workload-findings", runCommand) }

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/plumbline-k8s/plumbline/internal/field"
 	"github.com/plumbline-k8s/plumbline/internal/source/crdcheck"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
-	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
@@ -134,7 +134,7 @@ func compare(t *testing.T, r release.Release, object []byte, actual crdcheck.Ver
 	for _, v := range violations {
 		switch {
 		case v.Code == release.NotServed:
-		case model.FieldWithin(v.Field, "metadata"): // the API server checks that apart from the CRD
+		case field.Within(v.Field, "metadata"): // the API server checks that apart from the CRD
 		case v.Code == release.WrongType && strings.HasSuffix(v.Field, ".timeAdded") && len(actual.Refused) == 0:
 			// On purpose: the API server lets a list pass for a timestamp, which Karpenter then cannot decode.
 		case v.Code == release.UnknownField:

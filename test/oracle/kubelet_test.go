@@ -7,7 +7,7 @@ import (
 	awsv1 "github.com/aws/karpenter-provider-aws/pkg/apis/v1"
 	"pgregory.net/rapid"
 
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/kubelet"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/aws/kubelet"
 	"github.com/plumbline-k8s/plumbline/internal/testing/fixture"
 )
 

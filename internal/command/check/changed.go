@@ -8,6 +8,7 @@ import (
 
 	"github.com/plumbline-k8s/plumbline/internal/command/diff"
 	"github.com/plumbline-k8s/plumbline/internal/command/report"
+	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/source/tree"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
@@ -46,8 +47,8 @@ func NewChanged(files []string) *Changed {
 // KeepChanged drops from a report of Files what concerns none of the changed files.
 func (c *Checker) KeepChanged(r *report.Report, changed *Changed) {
 	touched := map[string]bool{}
-	for _, doc := range c.Documents {
-		if doc.Rendering != nil && c.mayChange(changed, doc) {
+	for _, o := range c.Objects {
+		if doc := inventory.DocumentOf(o.Source); doc.Rendering != nil && c.mayChange(changed, doc) {
 			touched[doc.Rendering.String()] = true
 		}
 	}
@@ -81,7 +82,7 @@ func (c *Checker) AddDeletions(ctx context.Context, r *report.Report, changed *C
 	request := c.Request
 	request.Paths = nil
 	request.Sources.SkipFreePods = false
-	compared, err := diff.Differ{Engine: c.Engine, Now: c.Now}.WithCommit(ctx, request, "HEAD")
+	compared, err := diff.Differ{Engine: c.Engine}.WithCommit(ctx, request, "HEAD")
 	if err != nil {
 		return err
 	}

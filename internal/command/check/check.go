@@ -3,14 +3,14 @@ package check
 
 import (
 	"context"
-	"time"
+	"slices"
 
-	"github.com/plumbline-k8s/plumbline/internal/command/diff"
 	"github.com/plumbline-k8s/plumbline/internal/command/report"
+	"github.com/plumbline-k8s/plumbline/internal/command/united"
 	"github.com/plumbline-k8s/plumbline/internal/rules/input"
+	"github.com/plumbline-k8s/plumbline/internal/rules/workloads"
 	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
-	"github.com/plumbline-k8s/plumbline/pkg/release"
 	"github.com/plumbline-k8s/plumbline/pkg/validate"
 )
 
@@ -18,31 +18,55 @@ import (
 type Checker struct {
 	*inventory.Inventory
 	Engine *validate.Engine
-	// Target is a release that the cluster must be able to move to, or the zero ID.
-	Target release.ID
-	Now    time.Time
 }
 
 var inFiles = validate.Circumstances{Occasion: validate.InFiles}
 
 // Files checks the objects and workloads from files. Over a cluster, it also says what applying them would do.
 func (c *Checker) Files(ctx context.Context) (*report.Report, error) {
-	r := &report.Report{Environments: c.Releases()}
-	r.Findings = c.Engine.Options().Policy.Judge(nil, inFiles, r.AboutInput(c.Inventory)...)
-	for _, o := range c.Objects {
-		doc := c.Documents[o]
-		r.Checked = append(r.Checked, finding.Location{Kind: o.Kind, Name: o.Name, File: doc.File, Rendering: doc.Rendering.String()})
-	}
-	if c.Client != nil {
-		findings, err := diff.Differ{Engine: c.Engine, Now: c.Now}.OverCluster(ctx, r, c.Inventory)
-		r.Findings = append(r.Findings, report.Once(findings)...)
-		return r, err
-	}
-	if err := c.addObjects(r); err != nil {
+	if err := c.ReadLiveWorkloads(ctx, c.Client); err != nil {
 		return nil, err
 	}
-	c.addWorkloads(r)
+	r := new(report.Report)
+	r.Findings = c.Engine.Options().Policy.Judge(nil, inFiles, report.AboutInput(c.Inventory)...)
+	aboutInput := len(r.Findings)
+	found := united.Findings{Engine: c.Engine}
+	for _, environment := range c.Environments().Chosen() {
+		change := validate.Change{After: environment.World(), Written: united.Written(environment.Judged())}
+		if c.Client != nil {
+			change.Before = c.Stored()
+		}
+		if err := found.Judge(ctx, environment, change, validate.InFiles); err != nil {
+			return nil, err
+		}
+	}
+	found.AddTo(r)
+	c.inReadingOrder(r.Findings[aboutInput:])
+	r.AddChecked(c.Environments().ChosenObjects()...)
 	return r, nil
+}
+
+// inReadingOrder sorts findings by file, as those were read, and then by line. Those on Karpenter's objects come first.
+func (c *Checker) inReadingOrder(findings []finding.Finding) {
+	type written struct{ kind, name, rendering, file string }
+	order := map[written]int{}
+	keyOf := func(kind, name, rendering, file string) written {
+		if rendering != "" {
+			file = "" // a patch may be the place of a finding
+		}
+		return written{kind, name, rendering, file}
+	}
+	for i, o := range slices.Backward(c.Objects) {
+		doc := inventory.DocumentOf(o.Source)
+		order[keyOf(o.Kind, o.Name, doc.Rendering.String(), doc.File)] = i - len(c.Objects)
+	}
+	slices.SortStableFunc(findings, func(a, b finding.Finding) int {
+		first, second := order[keyOf(a.Kind, a.Name, a.Rendering, a.File)], order[keyOf(b.Kind, b.Name, b.Rendering, b.File)]
+		if first == second && first < 0 {
+			return a.Line - b.Line
+		}
+		return first - second
+	})
 }
 
 // Cluster checks what the cluster has stored, as the webhook's audit does.
@@ -50,18 +74,20 @@ func (c *Checker) Cluster(ctx context.Context) (*report.Report, error) {
 	if err := c.ReadLiveWorkloads(ctx, c.Client); err != nil {
 		return nil, err
 	}
-	stored := c.Stored(c.Target)
-	stored.Workloads = c.LiveWorkloads()
-	result := c.Engine.Audit(stored)
-	r := &report.Report{Findings: result.Findings, Skipped: result.Skipped, Environments: c.Releases()}
+	policy := c.Engine.Options().Policy
+	stored := c.Stored()
+	found := united.Findings{Engine: c.Engine}
+	if err := found.Judge(ctx, c.Environments().Outside(), validate.Everything(stored), validate.InFiles); err != nil {
+		return nil, err
+	}
+	r := new(report.Report)
+	found.AddTo(r)
 	if c.PodsForbidden() != nil {
-		c.skipWorkloads(r, "there is no permission to list pods")
+		r.Skipped = append(r.Skipped, policy.Heeded(workloads.Skips("there is no permission to list pods")...)...)
 	}
-	for _, o := range stored.World.Objects() {
-		r.Checked = append(r.Checked, o.At(""))
-	}
+	r.AddChecked(stored.Objects()...)
 	if r.Checked == nil {
-		r.Findings = c.Engine.Options().Policy.Judge(nil, inFiles, input.NothingFound())
+		r.Findings = policy.Judge(nil, inFiles, input.NothingFound())
 	}
 	return r, nil
 }

@@ -17,19 +17,20 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/source/gitref"
 	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
 	"github.com/plumbline-k8s/plumbline/internal/source/tree"
-	"github.com/plumbline-k8s/plumbline/pkg/release"
+	"github.com/plumbline-k8s/plumbline/internal/text"
 )
 
 // inputFlags say what check and explain read, and against which release.
 type inputFlags struct {
-	release, crds string
-	cluster       bool
+	release, crds, now string
+	cluster            bool
 	sourceFlags
 }
 
 // sourceFlags say how paths are read.
 type sourceFlags struct {
 	exclude, values []string
+	environment     string
 	// skipFreePods is set by the command, and is no flag.
 	skipFreePods bool
 }
@@ -37,6 +38,7 @@ type sourceFlags struct {
 func (f *sourceFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.exclude, "exclude", nil, "leave out the paths that match a `pattern`, such as 'docs/**' (may be repeated)")
 	cmd.Flags().StringArrayVar(&f.values, "values", nil, "a values `file` for the Helm charts (may be repeated; the last wins)")
+	cmd.Flags().StringVar(&f.environment, "environment", "", "judge only the environment of this `name`")
 }
 
 // settings adds the flags to what the configuration says.
@@ -55,6 +57,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	releaseFlag(cmd, &f.release, "release", "the Karpenter `release`, such as aws/1.8.6 (default: the cluster's, or the newest known)")
 	cmd.Flags().StringVar(&f.crds, "crds", "", "a `folder` of CRDs to validate against, for a release that is not known")
 	cmd.Flags().BoolVar(&f.cluster, "cluster", false, "lay the files over the live cluster's objects")
+	cmd.Flags().StringVar(&f.now, "now", "", "the `time` to judge a dump at, as 2026-03-02T15:04:05Z (default: now)")
 	f.sourceFlags.register(cmd)
 }
 
@@ -153,8 +156,11 @@ func (a *app) load(ctx context.Context, flags inputFlags, paths []string) (*chec
 	if err != nil {
 		return nil, err
 	}
+	if err := in.Environments().CheckChoice(); err != nil {
+		return nil, err
+	}
 	a.tellStandIn(in)
-	return &check.Checker{Inventory: in, Engine: settings.Engine, Target: settings.Target, Now: time.Now()}, nil
+	return &check.Checker{Inventory: in, Engine: settings.Engine}, nil
 }
 
 // tellStandIn says which release takes the place of the running controller's, if that is a patch that the table lacks.
@@ -169,21 +175,25 @@ func (a *app) tellStandIn(in *inventory.Inventory) {
 
 // request turns the settings and the flags into what the inventory is to read.
 func (a *app) request(settings *config.Config, flags inputFlags, paths []string) (inventory.Request, error) {
-	request := inventory.Request{Paths: paths, Stdin: a.stdin, Release: settings.Release, ReleaseFrom: settings.File, ConfigFile: settings.File}
+	request := inventory.Request{
+		Paths: paths, Stdin: a.stdin, Environment: flags.environment, Now: time.Now(),
+		Release: settings.Release, ReleaseFrom: settings.File, ConfigFile: settings.File, Target: settings.Target, MinValuesPolicy: settings.MinValuesPolicy,
+	}
 	var err error
 	request.Sources, err = flags.settings(settings)
 	if err != nil {
 		return request, err
 	}
 	if flags.release != "" {
-		// The flag is for this run, so it goes before each environment's own release.
-		for i := range request.Sources.Environments {
-			request.Sources.Environments[i].Release = release.ID{}
-		}
-		request.ReleaseFrom = "--release"
-		request.Release, err = parseRelease(flags.release, flags.crds, "--crds")
+		named, err := parseRelease(flags.release, flags.crds, "--crds")
 		if err != nil {
 			return request, err
+		}
+		request.NameRelease(named, "--release")
+	}
+	if flags.now != "" {
+		if request.Now, err = time.Parse(time.RFC3339, flags.now); err != nil {
+			return request, fmt.Errorf("--now: %s is not a time such as 2026-03-02T15:04:05Z", text.Quote(flags.now))
 		}
 	}
 	if flags.crds != "" {

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -32,7 +31,7 @@ func (a *app) diffCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			differ := diff.Differ{Engine: settings.Engine, Now: time.Now()}
+			differ := diff.Differ{Engine: settings.Engine}
 			var r *report.Report
 			if cmd.Flags().Changed("git") {
 				r, err = differ.WithCommit(cmd.Context(), request, ref)

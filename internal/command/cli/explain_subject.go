@@ -11,26 +11,15 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 
-// subject is what explain is asked about. The zero subject stands for all pools.
-type subject struct {
-	model.WorkloadRef
-	// collection lists a workload's kind in a cluster, if it is built in.
-	collection string
-}
-
-func (s subject) isWorkload() bool {
-	return s.Kind != "" && s.Kind != model.NodePool && s.Kind != model.NodeOverlay
-}
-
 func isPath(arg string) bool {
 	_, err := os.Stat(arg)
 	return err == nil || arg == "-"
 }
 
 // splitSubject takes KIND/NAME or KIND NAME off the front, as kubectl writes them, unless that is a path that exists.
-func splitSubject(args []string, flags explainFlags) (wanted subject, paths []string, err error) {
+func splitSubject(args []string, flags explainFlags) (wanted explain.Subject, paths []string, err error) {
 	if len(args) == 0 || isPath(args[0]) {
-		return subject{}, args, nil
+		return explain.Subject{}, args, nil
 	}
 	word, name, _ := strings.Cut(args[0], "/")
 	paths = args[1:]
@@ -42,15 +31,15 @@ func splitSubject(args []string, flags explainFlags) (wanted subject, paths []st
 	case wanted.Kind == "" && mayBeCustom && hasInput:
 		wanted.Kind = word
 	case wanted.Kind == "" && strings.ContainsAny(args[0], `/\.`):
-		return subject{}, args, nil
+		return explain.Subject{}, args, nil
 	case wanted.Kind == "":
-		return subject{}, nil, fmt.Errorf("there is no file or folder %s; for an object, write nodepool/NAME, nodeoverlay/NAME or deployment/NAME", text.Quote(args[0]))
+		return explain.Subject{}, nil, fmt.Errorf("there is no file or folder %s; for an object, write nodepool/NAME, nodeoverlay/NAME or deployment/NAME", text.Quote(args[0]))
 	case name == "" && len(paths) > 0 && !isPath(paths[0]):
 		name = paths[0]
 		paths = paths[1:]
 	}
-	if name == "" && wanted.isWorkload() {
-		return subject{}, nil, fmt.Errorf("name the workload, as in %s/NAME", strings.ToLower(wanted.Kind))
+	if name == "" && wanted.IsWorkload() {
+		return explain.Subject{}, nil, fmt.Errorf("name the workload, as in %s/NAME", strings.ToLower(wanted.Kind))
 	}
 	wanted.Name = name
 	wanted.Namespace = flags.namespace
@@ -58,10 +47,10 @@ func splitSubject(args []string, flags explainFlags) (wanted subject, paths []st
 }
 
 // subjectOfKind returns the zero subject for a word that is no kind which explain knows.
-func subjectOfKind(word string) subject {
+func subjectOfKind(word string) explain.Subject {
 	if own, found := kinds.Typed(strings.TrimSuffix(word, "."+model.Group)); found && own.Kind != model.NodeClaim {
-		return subject{WorkloadRef: model.WorkloadRef{Kind: own.Kind}}
+		return explain.Subject{WorkloadRef: model.WorkloadRef{Kind: own.Kind}}
 	}
 	builtIn, _ := explain.TypedWorkloadKind(word)
-	return subject{WorkloadRef: model.WorkloadRef{Kind: builtIn.Kind}, collection: builtIn.Collection}
+	return explain.Subject{WorkloadRef: model.WorkloadRef{Kind: builtIn.Kind}, Collection: builtIn.Collection}
 }

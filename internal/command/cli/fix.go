@@ -56,7 +56,7 @@ func (a *app) planFix(ctx context.Context, flags fixFlags, paths []string) ([]fi
 	if err != nil {
 		return nil, nil, err
 	}
-	return fix.Plan(ctx, inventory.Request{Paths: paths, Sources: sources}, settings)
+	return fix.Plan(ctx, inventory.Request{Paths: paths, Sources: sources, Environment: flags.environment}, settings)
 }
 
 func (a *app) fix(ctx context.Context, flags fixFlags, paths []string) error {

@@ -11,8 +11,6 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/source/cluster"
 	"github.com/plumbline-k8s/plumbline/internal/source/config"
 	"github.com/plumbline-k8s/plumbline/internal/source/crdcheck"
-	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
-	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
 type preflightFlags struct {
@@ -62,73 +60,45 @@ func (a *app) preflight(cmd *cobra.Command, flags preflightFlags, paths []string
 	if err != nil {
 		return nil, err
 	}
-	move := preflight.Move{Engine: settings.Engine, From: settings.Release, FromOrigin: settings.File}
+	move, err := flags.move(settings)
+	if err != nil {
+		return nil, err
+	}
+	request, err := a.request(settings, inputFlags{sourceFlags: flags.sourceFlags, crds: flags.crds, cluster: len(paths) == 0}, paths)
+	if err != nil {
+		return nil, err
+	}
 	if flags.from != "" {
-		move.FromOrigin = "--from"
+		from, err := parseRelease(flags.from, flags.crds, "--crds")
+		// In a cluster the release in use need not be known, since its CRDs are there.
+		if err != nil && (len(paths) > 0 || from.IsZero()) {
+			return nil, err
+		}
+		request.NameRelease(from, "--from")
 	}
-	err = flags.setTarget(&move)
-	if err != nil {
-		return nil, err
+	if len(paths) == 0 && isTerminal(a.stderr) {
+		const clearLine = "\r\x1b[K"
+		defer fmt.Fprint(a.stderr, clearLine)
+		move.Progress = func(read int) {
+			if read%100 == 1 {
+				fmt.Fprintf(a.stderr, "%sreading NodeClaims: %d", clearLine, read)
+			}
+		}
 	}
-	if len(paths) == 0 {
-		return a.preflightLive(cmd, flags, move)
-	}
-	err = flags.describeCluster(&move)
-	if err != nil {
-		return nil, err
-	}
-	sources, err := flags.settings(settings)
-	if err != nil {
-		return nil, err
-	}
-	return move.Files(cmd.Context(), inventory.Request{Paths: paths, Stdin: a.stdin, Sources: sources})
+	return move.Run(cmd.Context(), request)
 }
 
-func (f preflightFlags) setTarget(move *preflight.Move) (err error) {
+func (f preflightFlags) move(settings *config.Config) (move preflight.Move, err error) {
+	move.Engine = settings.Engine
 	move.To, err = parseRelease(f.to, f.toCRDs, "--to-crds")
 	if err == nil && f.toCRDs != "" {
 		move.ToCRDs, err = crdcheck.Load(f.toCRDs)
 	}
-	return err
-}
-
-// describeCluster sets what the flags tell in the place of a cluster.
-func (f preflightFlags) describeCluster(move *preflight.Move) (err error) {
-	move.CRDsOf, err = config.KnownRelease(f.crdsOf)
-	if err == nil && f.from != "" {
-		move.From, err = parseRelease(f.from, f.crds, "--crds")
+	if err == nil {
+		move.CRDsOf, err = config.KnownRelease(f.crdsOf)
 	}
 	if err == nil && f.kubernetes != "" {
 		move.Kubernetes, err = cluster.ParseMinor(f.kubernetes)
 	}
-	if err == nil && f.crds != "" {
-		move.Installed, err = crdcheck.Load(f.crds)
-	}
-	return err
-}
-
-func (a *app) preflightLive(cmd *cobra.Command, flags preflightFlags, move preflight.Move) (*report.Report, error) {
-	// The release in use need not be known, since the cluster has its CRDs.
-	if flags.from != "" {
-		from, err := release.Parse(flags.from)
-		if err != nil {
-			return nil, err
-		}
-		move.From = from
-	}
-	client, err := a.connect()
-	if err != nil {
-		return nil, err
-	}
-	progress := func(string, int) {}
-	if isTerminal(a.stderr) {
-		const clearLine = "\r\x1b[K"
-		defer fmt.Fprint(a.stderr, clearLine)
-		progress = func(kind string, read int) {
-			if read%100 == 1 {
-				fmt.Fprintf(a.stderr, "%sreading %s objects: %d", clearLine, kind, read)
-			}
-		}
-	}
-	return move.Live(cmd.Context(), client, progress)
+	return move, err
 }

@@ -3,6 +3,7 @@ package diff
 import (
 	"path/filepath"
 
+	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/source/tree"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
@@ -32,8 +33,8 @@ func findBlindSpots(v, other *version) blindSpots {
 			blind.folders[v.nameOf(filepath.Dir(notice.File))] = true
 		}
 	}
-	for _, doc := range other.Documents {
-		if doc.Rendering != nil && doc.Rendering.Tool == manifest.Kustomize && blind.folders[other.nameOf(doc.Rendering.Folder)] {
+	for _, o := range other.Objects {
+		if doc := inventory.DocumentOf(o.Source); doc.Rendering != nil && doc.Rendering.Tool == manifest.Kustomize && blind.folders[other.nameOf(doc.Rendering.Folder)] {
 			blind.underUnbuilt[other.nameOf(doc.File)] = true
 		}
 	}
@@ -44,7 +45,7 @@ func findBlindSpots(v, other *version) blindSpots {
 func (v *version) failures() map[string]*manifest.Notice {
 	failures := map[string]*manifest.Notice{}
 	for _, notice := range v.Notices {
-		if notice.File != "" && notice.Kind != manifest.Fallback && !notice.SwitchedOff {
+		if notice.File != "" && (notice.Kind != manifest.Fallback || notice.HidesClass) && !notice.SwitchedOff {
 			failures[v.nameOf(notice.File)] = notice
 		}
 	}
@@ -53,13 +54,13 @@ func (v *version) failures() map[string]*manifest.Notice {
 
 // hide reports whether an object of the other side is in one of the spots.
 func (b blindSpots) hide(other *version, o *model.Object) bool {
-	doc := other.Documents[o]
+	doc := inventory.DocumentOf(o.Source)
 	return b.files[other.nameOf(doc.File)] || doc.Rendering != nil && b.folders[other.nameOf(doc.Rendering.Folder)]
 }
 
 // standsIn tells the objects that were read without their patches, in place of a kustomization that does not build.
 func (v *version) standsIn(other *version) func(*model.Object) bool {
 	return func(o *model.Object) bool {
-		return v.blind.underUnbuilt[v.nameOf(v.Documents[o].File)] && !other.written[v.whereIs(o)]
+		return v.blind.underUnbuilt[v.nameOf(inventory.DocumentOf(o.Source).File)] && !other.written[v.whereIs(o)]
 	}
 }

@@ -1,57 +1,24 @@
 package diff
 
 import (
-	"cmp"
-	"context"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
-	"github.com/plumbline-k8s/plumbline/internal/command/report"
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
+	"github.com/plumbline-k8s/plumbline/internal/command/united"
 	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
-	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
-	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
-	"github.com/plumbline-k8s/plumbline/pkg/provider"
-	"github.com/plumbline-k8s/plumbline/pkg/release"
 	"github.com/plumbline-k8s/plumbline/pkg/validate"
 )
 
 // state is one environment on one side of a change.
 type state struct {
-	*inventory.Inventory
-	// environment is nil for the objects outside every environment, and for a cluster.
 	environment *inventory.Environment
 	// objects are those from files that count here. The world may hold others: a cluster's, or borrowed ones.
-	objects   []*model.Object
-	world     *model.World
-	workloads *model.Workloads
-	// workloadTexts holds the workloads from files, and what they depend on, as they are written.
-	workloadTexts map[string]bool
+	objects []*model.Object
+	world   *model.World
 }
 
-func stateOf(in *inventory.Inventory, environment *inventory.Environment) state {
-	environments := in.Environments()
-	s := state{Inventory: in, environment: environment, objects: environments.Shared, workloadTexts: map[string]bool{}}
-	holds := func(doc *manifest.Document) bool {
-		return !slices.ContainsFunc(environments.All(), func(e *inventory.Environment) bool { return !e.Holds(doc) })
-	}
-	if environment == nil {
-		s.world = in.World(s.objects)
-	} else {
-		s.objects = slices.Concat(s.objects, environment.Objects)
-		s.world = environment.World()
-		holds = environment.Holds
-	}
-	s.workloads = in.Workloads(func(doc *manifest.Document) bool {
-		if !holds(doc) {
-			return false
-		}
-		s.workloadTexts[string(doc.JSON)] = true
-		return true
-	})
-	return s
+func stateOf(environment *inventory.Environment) state {
+	return state{environment: environment, objects: environment.Judged(), world: environment.World()}
 }
 
 // without leaves some of the objects out of the state.
@@ -64,69 +31,27 @@ func (s state) without(isLeftOut func(*model.Object) bool) state {
 	return s
 }
 
-func (s state) input(o *model.Object) (validate.Input, error) {
-	if s.environment != nil {
-		return s.environment.Input(o, s.world)
-	}
-	return s.Input(o, s.world)
-}
-
-func (s state) release(owner provider.ID) release.Release {
-	if s.environment == nil {
-		return s.ReleaseOf(owner)
-	}
-	against, _ := s.environment.SchemaFor(owner) // checking an object reports the error
-	return against.Release
-}
-
 // comparison is one environment before and after.
 type comparison struct{ before, after state }
 
-// judge runs the engine on the comparison, and places its findings in the files.
-func (d Differ) judge(ctx context.Context, r *report.Report, c comparison, circumstances validate.Circumstances) ([]finding.Finding, error) {
-	change := validate.Change{
-		Before: c.before.world, After: c.after.world, EarlierWorkloads: c.before.workloads, Workloads: c.after.workloads,
-		Release: c.after.release, StoredViolations: c.storedViolations,
-	}
-	for _, o := range c.after.objects {
-		in, err := c.after.input(o)
-		if err != nil {
-			return nil, err
-		}
-		in.Now = d.Now
-		in.Stored = c.earlierOf(o)
-		change.Written = append(change.Written, in)
-	}
-	var failure error
-	if c.after.Client != nil {
-		change.Claims = func(pool string) []*model.Object {
-			claims, err := c.after.Client.Claims(ctx, c.after.Installed.Schema, pool)
-			if !apierrors.IsForbidden(err) {
-				failure = cmp.Or(failure, err)
-			}
-			return claims
+func (c comparison) change() validate.Change {
+	change := validate.Change{Before: c.before.world, After: c.after.world, Written: united.Written(c.after.objects)}
+	// No world holds claims, and a claim's old fault must be known as old too.
+	claims := map[string]*model.Object{}
+	for _, o := range c.before.objects {
+		if o.Kind == model.NodeClaim {
+			claims[o.Name] = o
 		}
 	}
-	result := d.Engine.Compare(change, circumstances)
-	r.Skipped = finding.SortSkips(append(r.Skipped, result.Skipped...))
-	c.place(r, result.Findings)
-	return result.Findings, failure
+	for i, in := range change.Written {
+		if in.Object.Kind == model.NodeClaim {
+			change.Written[i].Stored = claims[in.Object.Name]
+		}
+	}
+	return change
 }
 
-// earlierOf also finds a claim, which no world holds, so that a claim's old fault is known as old.
-func (c comparison) earlierOf(o *model.Object) *model.Object {
-	if o.Kind != model.NodeClaim {
-		return c.before.world.Get(kinds.Of(o), o.Name)
-	}
-	for _, earlier := range c.before.objects {
-		if earlier.Kind == o.Kind && earlier.Name == o.Name {
-			return earlier
-		}
-	}
-	return nil
-}
+// name is what an object is known by on both sides.
+type name struct{ kind, name string }
 
-func (c comparison) storedViolations(o *model.Object) []release.Violation {
-	in, _ := c.before.input(o) // the later version of the object has met any error already
-	return in.Violations
-}
+func nameOf(o *model.Object) name { return name{o.Kind, o.Name} }

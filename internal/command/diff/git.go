@@ -158,7 +158,7 @@ func (g gitSides) nameCommit(r *report.Report) {
 	r.Commit = g.export.Commit
 	rename := strings.NewReplacer(g.export.Root+string(filepath.Separator), r.Commit+":", g.export.Root, r.Commit+":.").Replace
 	relocate := func(at *finding.Location) {
-		r.Rename(at, rename(at.File))
+		at.File = rename(at.File)
 		at.Rendering = rename(at.Rendering)
 	}
 	for i := range r.Findings {

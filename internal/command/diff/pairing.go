@@ -1,12 +1,12 @@
 package diff
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
 	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
-	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 
@@ -42,7 +42,7 @@ func newVersion(in *inventory.Inventory) *version {
 }
 
 func (v *version) whereIs(o *model.Object) writtenAt {
-	return writtenAt{v.PlaceOf(v.Documents[o]), kinds.Of(o), o.Name}
+	return writtenAt{v.PlaceOf(inventory.DocumentOf(o.Source)), kinds.Of(o), o.Name}
 }
 
 // nameOf returns a name that a file has on both sides. Two files that are compared directly are the same file.
@@ -53,11 +53,13 @@ func (v *version) nameOf(file string) string {
 	return v.PlaceOf(&manifest.Document{File: file})
 }
 
-// pair is an environment before and after. A nil one stands for the objects outside every environment.
+// pair is an environment before and after. On a side that lacks it, it is what is outside every environment.
 type pair struct {
 	earlier, later *version
 	before, after  *inventory.Environment
 }
+
+func (p pair) name() string { return cmp.Or(p.after.Name, p.before.Name) }
 
 // pairUp matches environments by name, and then by their objects, since a guessed one may get another name when files
 // are moved or added. One that has no match is compared with what the other side has outside its environments.
@@ -81,12 +83,12 @@ func pairUp(earlier, later *version) []pair {
 		if at := likest(earlier, later, unmatched, after); at >= 0 {
 			match(after, at)
 		} else {
-			pairs = append(pairs, pair{earlier, later, nil, after})
+			pairs = append(pairs, pair{earlier, later, earlier.Environments().Outside(), after})
 		}
 	}
 	for _, before := range unmatched {
 		if before.Name != "" {
-			pairs = append(pairs, pair{earlier, later, before, nil})
+			pairs = append(pairs, pair{earlier, later, before, later.Environments().Outside()})
 		}
 	}
 	return pairs
@@ -119,8 +121,8 @@ func likest(earlier, later *version, candidates []*inventory.Environment, after 
 
 // comparison leaves out what has only moved to or from another environment, and what either side could not read.
 func (p pair) comparison() comparison {
-	before := stateOf(p.earlier.Inventory, p.before)
-	after := stateOf(p.later.Inventory, p.after)
+	before := stateOf(p.before)
+	after := stateOf(p.after)
 	before = before.without(p.earlier.standsIn(p.later))
 	after = after.without(p.later.standsIn(p.earlier))
 	heldBefore := p.earlier.placesOf(before)
@@ -134,7 +136,7 @@ func (p pair) comparison() comparison {
 		at := p.later.whereIs(o)
 		return p.earlier.written[at] && !heldBefore[at]
 	})
-	if after.Client != nil {
+	if p.later.Client != nil {
 		// The cluster still has what the files no longer do.
 		after.world = after.world.Changed(nil, missingFrom(after.objects, before.objects))
 	}
@@ -151,9 +153,9 @@ func (v *version) placesOf(s state) map[writtenAt]bool {
 
 // missingFrom returns those of the objects whose names the others lack.
 func missingFrom(others, objects []*model.Object) []*model.Object {
-	names := map[finding.Location]bool{}
+	names := map[name]bool{}
 	for _, o := range others {
-		names[o.At("")] = true
+		names[nameOf(o)] = true
 	}
-	return slices.DeleteFunc(slices.Clone(objects), func(o *model.Object) bool { return names[o.At("")] })
+	return slices.DeleteFunc(slices.Clone(objects), func(o *model.Object) bool { return names[nameOf(o)] })
 }

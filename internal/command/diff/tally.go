@@ -2,13 +2,13 @@ package diff
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 
 	"github.com/plumbline-k8s/plumbline/internal/text"
-	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 
@@ -28,14 +28,14 @@ func (t *tally) add(c comparison) bool {
 	if t.edited == nil {
 		*t = tally{edited: map[*model.Object]bool{}, added: map[*model.Object]bool{}, removed: map[*model.Object]bool{}}
 	}
-	earlier := map[finding.Location][]*model.Object{}
+	earlier := map[name][]*model.Object{}
 	for _, o := range c.before.objects {
-		earlier[o.At("")] = append(earlier[o.At("")], o)
+		earlier[nameOf(o)] = append(earlier[nameOf(o)], o)
 	}
 	differs := false
 	for _, o := range c.after.objects {
-		versions := earlier[o.At("")]
-		isSame := func(version *model.Object) bool { return bytes.Equal(c.before.textOf(version), c.after.textOf(o)) }
+		versions := earlier[nameOf(o)]
+		isSame := func(version *model.Object) bool { return bytes.Equal(wholeText(version), wholeText(o)) }
 		switch {
 		case versions == nil:
 			t.added[o] = true
@@ -50,20 +50,15 @@ func (t *tally) add(c comparison) bool {
 		t.removed[o] = true
 		differs = true
 	}
-	if !maps.Equal(c.before.workloadTexts, c.after.workloadTexts) {
+	if !maps.Equal(c.before.environment.WorkloadTexts(), c.after.environment.WorkloadTexts()) {
 		t.touchesWorkloads = true
 		differs = true
 	}
-	return differs || !reflect.DeepEqual(c.before.Controller, c.after.Controller)
+	return differs || !reflect.DeepEqual(c.before.world.Facts().Controller, c.after.world.Facts().Controller)
 }
 
-// textOf is for comparing only, since it has the values that may not be shown.
-func (s state) textOf(o *model.Object) []byte {
-	if doc := s.Documents[o]; doc != nil && doc.Revealed != nil {
-		return doc.Revealed.JSON
-	}
-	return o.JSON
-}
+// wholeText is for comparing only, since it has the values that may not be shown.
+func wholeText(o *model.Object) []byte { return cmp.Or(o.Source.Revealed, o).JSON }
 
 func (t *tally) isEmpty() bool { return len(t.edited)+len(t.added)+len(t.removed) == 0 }
 

@@ -19,11 +19,11 @@ func (d Differ) aboutInput(r *report.Report, earlier, later *version) []finding.
 	}
 	type complaint struct{ rule, file string }
 	earlierFiles := map[complaint]string{}
-	for _, f := range new(report.Report).Unreadable(earlier.Inventory) {
+	for _, f := range report.Unreadable(earlier.Inventory) {
 		earlierFiles[complaint{f.Rule, earlier.nameOf(f.File)}] = f.File
 	}
 	var findings []finding.Finding
-	for _, f := range r.Unreadable(later.Inventory) {
+	for _, f := range report.Unreadable(later.Inventory) {
 		var circumstances validate.Circumstances
 		earlierFile, isOld := earlierFiles[complaint{f.Rule, later.nameOf(f.File)}]
 		if isOld && haveSameText(earlierFile, f.File) {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/budget"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/controller"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
@@ -46,7 +47,7 @@ func (e *Explainer) budgetsOf(pool *model.Object) budgetWeek {
 	periods := budgets.Timeline(start, start.AddDate(0, 0, daysShown))
 	var week budgetWeek
 	reasons := budget.Reasons(pool.Pool)
-	if e.World.Facts().RepairsWithinBudgets && !pool.Provider.Traits().Managed {
+	if controller.RepairsWithinBudgets(e.World.Facts()) && !pool.Provider.Traits().Managed {
 		reasons = append(slices.Clone(reasons), budget.Unhealthy)
 	}
 	for _, reason := range reasons {

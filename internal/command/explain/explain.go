@@ -11,22 +11,17 @@ import (
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/reach"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/scheduling"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/supply"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
-	"github.com/plumbline-k8s/plumbline/pkg/provider"
-	"github.com/plumbline-k8s/plumbline/pkg/release"
 	"github.com/plumbline-k8s/plumbline/pkg/validate"
 )
 
 // Input is what an Explainer knows.
 type Input struct {
-	World *model.World
-	// Workloads may be nil.
-	Workloads *model.Workloads
-	Options   validate.Options
-	// Release returns the release that a provider's objects are judged by.
-	Release func(provider.ID) release.Release
-	// Check runs the engine on an object of the World.
-	Check func(*model.Object) validate.Result
+	World   *model.World
+	Options validate.Options
+	// Obstacle returns what the engine finds that keeps a pool from launching, or nil.
+	Obstacle func(*model.Object) *supply.Obstacle
 	// Start is the moment, in the reader's time zone, on whose day the timeline of budgets begins.
 	Start time.Time
 	// NamesTypes lists instance types by name, where they are otherwise only counted.
@@ -47,11 +42,9 @@ func New(in Input) *Explainer {
 func (in Input) scheduling() scheduling.Input {
 	return scheduling.Input{
 		World:                    in.World,
-		Workloads:                in.Workloads,
-		Catalog:                  scheduling.CatalogsOf(in.Options.Catalog),
-		Release:                  in.Release,
+		Catalog:                  in.Options.Catalog,
+		Obstacle:                 in.Obstacle,
 		OverlaysReadRequirements: in.Options.OverlaysReadPoolRequirements,
-		MinValuesBestEffort:      in.Options.MinValuesBestEffort,
 	}
 }
 
@@ -60,7 +53,7 @@ func (e *Explainer) matcher(o *model.Object) reach.Matcher {
 		World:             e.World,
 		Catalog:           e.Options.Catalog,
 		ReadsRequirements: e.Options.OverlaysReadPoolRequirements,
-		Release:           e.Release(e.World.ProviderOf(o)),
+		Release:           e.World.Release(e.World.ProviderOf(o)),
 	}
 }
 

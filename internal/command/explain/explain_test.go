@@ -64,7 +64,7 @@ func answerOn(t *testing.T, e *Explainer, subject string) Answer {
 	case model.NodeOverlay:
 		return e.Overlay(e.World.Get(model.GroupKind{Group: model.Group, Kind: kind}, name))
 	}
-	variants, err := Find(e.Workloads, model.WorkloadRef{Kind: kind, Name: name})
+	variants, err := Find(e.World.Workloads(), model.WorkloadRef{Kind: kind, Name: name})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/supply"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/catalog"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
@@ -42,8 +43,8 @@ type familyCount struct {
 
 // funnelOf returns nil where there is no catalog for the pool.
 func (e *Explainer) funnelOf(pool *model.Object) *funnel {
-	matcher := e.matcher(pool)
-	known := matcher.CatalogFor(pool, pool.Provider)
+	own := supply.Of(pool, e.World, e.Options.Catalog)
+	known := own.Catalog
 	if known == nil {
 		return nil
 	}
@@ -53,13 +54,19 @@ func (e *Explainer) funnelOf(pool *model.Object) *funnel {
 	for _, entry := range pool.Entries {
 		key := pool.Provider.Canonical(entry.Key)
 		label, _ := pool.Provider.Label(key)
-		isJudged := known.Values(key) != nil && matcher.Narrows(key, pool.Provider)
+		isJudged := known.Values(key) != nil && supply.Narrows(key, pool.Provider, own.Release)
 		if isJudged {
 			narrowing = append(narrowing, entry)
 			left = known.Matching(requirement.Merge(narrowing, pool.Provider.Canonical))
 		}
 		if isJudged || label.Source == provider.Hardware {
 			f.Steps = append(f.Steps, funnelStep{Entry: provider.Name(key) + " " + entry.Condition(), Field: entry.Field, Left: left.Len(), Unjudged: !isJudged})
+		}
+	}
+	for _, exclusion := range own.Sizer().Exclusions() {
+		if !left.Intersect(exclusion.Types).Empty() {
+			left = left.Without(exclusion.Types)
+			f.Steps = append(f.Steps, funnelStep{Entry: exclusion.Why, Field: pool.NodeField("nodeClassRef"), Left: left.Len()})
 		}
 	}
 	f.typeList = e.listTypes(left.Len(), left.Names)

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/supply"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
@@ -40,16 +41,17 @@ func (e *Explainer) Order() Answer {
 
 // typesOf returns nil where there is no catalog for the pool.
 func (e *Explainer) typesOf(pool *model.Object) *typeList {
-	allowed, isKnown := e.matcher(pool).PoolTypes(pool)
-	if !isKnown {
+	own := supply.Of(pool, e.World, e.Options.Catalog)
+	if own.Catalog == nil {
 		return nil
 	}
+	allowed := own.Types()
 	return e.listTypes(allowed.Len(), allowed.Names)
 }
 
 func (e *Explainer) whyLeftOut(pool *model.Object) string {
-	if cause := e.Check(pool).CannotLaunch; cause != "" {
-		return cause
+	if found := e.Obstacle(pool); found != nil {
+		return found.Cause + "."
 	}
 	if pool.Pool.Replicas != nil {
 		return "it is static, so it keeps its replicas and launches nothing for pending pods."

@@ -25,20 +25,20 @@ type servedWorkload struct {
 // servedBy leaves out how full the pools are now, which says nothing of whom they serve. It returns nil where the input
 // has no workloads.
 func (e *Explainer) servedBy(pool *model.Object) []servedWorkload {
-	if len(e.Workloads.All()) == 0 {
+	if len(e.World.Workloads().All()) == 0 {
 		return nil
 	}
 	in := e.scheduling()
 	in.IgnoreUsage = true
 	scheduler := scheduling.New(in)
 	served := []servedWorkload{}
-	for _, w := range e.Workloads.All() {
-		verdict := verdictIn(scheduler, w, pool)
+	for _, w := range e.World.Workloads().All() {
+		verdict := scheduler.Serves(w, pool).Verdict
 		if verdict == scheduling.No {
 			continue
 		}
 		hasOther := slices.ContainsFunc(scheduler.Pools(), func(other *model.Object) bool {
-			return other != pool && verdictIn(scheduler, w, other) != scheduling.No
+			return other != pool && scheduler.Serves(w, other).Verdict != scheduling.No
 		})
 		name := nameWorkload(w)
 		if len(served) == 0 || served[len(served)-1].workloadName != name {
@@ -49,14 +49,6 @@ func (e *Explainer) servedBy(pool *model.Object) []servedWorkload {
 		entry.Pods += w.PodsOn(pool.Name)
 	}
 	return served
-}
-
-// verdictIn takes a static pool to serve the pods that can run on its nodes.
-func verdictIn(scheduler *scheduling.Scheduler, w *model.Workload, pool *model.Object) scheduling.Verdict {
-	if pool.Pool.Replicas != nil {
-		return scheduler.FitExisting(w, pool).Verdict
-	}
-	return scheduler.Fit(w, pool).Verdict
 }
 
 func writeServed(p page, served []servedWorkload) {

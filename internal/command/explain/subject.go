@@ -44,8 +44,8 @@ func isWordFor(word, kind string) bool {
 	return strings.EqualFold(word, kind) || strings.EqualFold(word, kind+"s")
 }
 
-// Named returns the workloads of a kind and name. An empty Namespace stands for any.
-func Named(workloads *model.Workloads, wanted model.WorkloadRef) []*model.Workload {
+// named returns the workloads of a kind and name. An empty Namespace stands for any.
+func named(workloads *model.Workloads, wanted model.WorkloadRef) []*model.Workload {
 	candidates := slices.Concat(workloads.All(), workloads.DaemonSets())
 	if wanted.Kind == model.PodKind {
 		candidates = slices.DeleteFunc(candidates, func(w *model.Workload) bool { return !w.IsDeclared() })
@@ -64,7 +64,7 @@ func matches(w *model.Workload, wanted model.WorkloadRef) bool {
 
 // Find returns the variants of the one workload that is meant, or an error that says how to name it.
 func Find(workloads *model.Workloads, wanted model.WorkloadRef) ([]*model.Workload, error) {
-	found := Named(workloads, wanted)
+	found := named(workloads, wanted)
 	if len(found) == 0 {
 		return nil, notFound(workloads, wanted)
 	}

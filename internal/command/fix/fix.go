@@ -3,6 +3,7 @@ package fix
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/plumbline-k8s/plumbline/internal/command/report"
+	"github.com/plumbline-k8s/plumbline/internal/command/united"
+	"github.com/plumbline-k8s/plumbline/internal/field"
 	"github.com/plumbline-k8s/plumbline/internal/rules/moves"
 	"github.com/plumbline-k8s/plumbline/internal/source/config"
 	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
@@ -44,11 +47,11 @@ func Plan(ctx context.Context, request inventory.Request, settings *config.Confi
 var inFix = validate.Circumstances{Occasion: validate.InFix}
 
 type planner struct {
-	settings  *config.Config
-	objects   []*model.Object
-	documents map[*model.Object]*manifest.Document
-	world     *model.World
-	report    *report.Report
+	settings *config.Config
+	objects  []*model.Object
+	// worlds holds the world of each object's first environment.
+	worlds map[*model.Object]*model.World
+	report *report.Report
 	// planStripping is mutate.Plan, but in the test of a panic.
 	planStripping func(mutate.Input) mutate.Result
 	// outcomes holds each object's, since a pool's is needed again for each of its claims.
@@ -57,12 +60,18 @@ type planner struct {
 
 func newPlanner(in *inventory.Inventory, settings *config.Config) *planner {
 	r := new(report.Report)
-	r.Findings = settings.Policy.Judge(nil, inFix, r.AboutInput(in)...)
+	r.Findings = settings.Policy.Judge(nil, inFix, report.AboutInput(in)...)
+	worlds := map[*model.Object]*model.World{}
+	for _, environment := range in.Environments().Chosen() {
+		world := environment.World().With(func(facts *model.Facts) { facts.Target = settings.Target })
+		for _, o := range environment.Judged() {
+			worlds[o] = cmp.Or(worlds[o], world)
+		}
+	}
 	return &planner{
 		settings:      settings,
-		objects:       in.Objects,
-		documents:     in.Documents,
-		world:         in.World(in.Objects),
+		objects:       in.Environments().ChosenObjects(),
+		worlds:        worlds,
 		report:        r,
 		planStripping: mutate.Plan,
 		outcomes:      map[*model.Object]outcome{},
@@ -74,8 +83,8 @@ func (p *planner) plan() ([]Rewrite, *report.Report, error) {
 	var rendered []*model.Object
 	objectsIn := map[string][]*model.Object{}
 	for _, o := range p.objects {
-		doc := p.documents[o]
-		p.report.Checked = append(p.report.Checked, o.At(""))
+		doc := inventory.DocumentOf(o.Source)
+		p.report.AddChecked(o)
 		_, err := p.strip(o)
 		switch {
 		case err != nil:
@@ -97,9 +106,9 @@ func (p *planner) plan() ([]Rewrite, *report.Report, error) {
 		}
 	}
 	for _, o := range rendered {
-		p.say(o, p.leftToUser(o, "Change it by hand where it is written: fix does not edit templates, values or Terraform."))
+		p.report.Findings = append(p.report.Findings, p.leftToUser(o, "Change it by hand where it is written: fix does not edit templates, values or Terraform.")...)
 	}
-	p.report.Findings = report.Once(p.report.Findings)
+	p.report.Findings = united.Once(p.report.Findings)
 	return rewrites, p.report, nil
 }
 
@@ -111,7 +120,7 @@ func (p *planner) addBuilt(r *report.Report) error {
 	}
 	var added []finding.Finding
 	for _, o := range p.objects {
-		doc := p.documents[o]
+		doc := inventory.DocumentOf(o.Source)
 		if doc.Rendering == nil || doc.Rendering.Tool != manifest.Kustomize {
 			continue
 		}
@@ -119,13 +128,12 @@ func (p *planner) addBuilt(r *report.Report) error {
 			return fmt.Errorf("%s: %w", doc.File, err)
 		}
 		for _, f := range p.leftToUser(o, "Change it by hand: fix does not edit JSON patches, or those inside a kustomization.") {
-			r.Place(&f.Location, doc)
 			if !isReported[f.File] {
 				added = append(added, f)
 			}
 		}
 	}
-	r.Findings = append(r.Findings, report.Once(added)...)
+	r.Findings = append(r.Findings, united.Once(added)...)
 	return nil
 }
 
@@ -136,7 +144,7 @@ func (p *planner) planFile(file string, objects []*model.Object) Rewrite {
 	for _, o := range objects {
 		wanted[string(o.JSON)] = p.outcomes[o].stripped
 		for _, operation := range p.outcomes[o].Patch {
-			edits = append(edits, editsFor(p.documents[o], operation)...)
+			edits = append(edits, editsFor(inventory.DocumentOf(o.Source), operation)...)
 		}
 	}
 	rewrite, err := rewriteFile(file, edits, wanted, p.quotable(objects))
@@ -145,17 +153,13 @@ func (p *planner) planFile(file string, objects []*model.Object) Rewrite {
 		if err != nil {
 			findings = p.leftToUser(o, fmt.Sprintf("Edit it by hand: the file is left as it is, since %v.", err))
 		}
-		p.say(o, findings)
+		p.report.Findings = append(p.report.Findings, findings...)
 	}
 	return rewrite
 }
 
-// pointerSteps turns the inside of a JSON pointer into that of a field with its steps in brackets.
-var pointerSteps = strings.NewReplacer("/", "][", "~1", "/", "~0", "~")
-
 func editsFor(doc *manifest.Document, operation mutate.Operation) []manifest.Edit {
-	pointer := strings.TrimSuffix(strings.TrimPrefix(operation.Path, "/"), "/-")
-	edit := manifest.Edit{Document: doc, Field: "[" + pointerSteps.Replace(pointer) + "]"}
+	edit := manifest.Edit{Document: doc, Field: field.ParsePointer(strings.TrimSuffix(operation.Path, "/-"))}
 	switch {
 	case bytes.HasPrefix(operation.Value, []byte("[")):
 		return nil // it only makes sure of a list, which the text has or else is left as it is
@@ -170,7 +174,7 @@ func editsFor(doc *manifest.Document, operation mutate.Operation) []manifest.Edi
 func (p *planner) quotable(objects []*model.Object) redact.Words {
 	words := redact.Words{}
 	for _, o := range objects {
-		maps.Copy(words, p.documents[o].Quotable())
+		maps.Copy(words, inventory.DocumentOf(o.Source).Quotable())
 		for _, operation := range p.outcomes[o].Patch {
 			words.Add(string(operation.Value))
 		}
@@ -186,7 +190,7 @@ func (p *planner) edited(o *model.Object) []finding.Finding {
 			continue
 		}
 		findings[i].Remedy = ""
-		if model.FieldWithin(f.Field, "spec.template.metadata.labels") {
+		if field.Within(f.Field, "spec.template.metadata.labels") {
 			findings[i].Remedy = "If the pool in the cluster has this label, applying the change replaces its nodes."
 		}
 	}
@@ -204,14 +208,7 @@ func (p *planner) leftToUser(o *model.Object, remedy string) []finding.Finding {
 			Target:  "the target release " + p.settings.Target.String(),
 			Remedy:  remedy,
 		}
-		findings = append(findings, p.settings.Policy.Judge(o, p.circumstances(o), refusal.Finding())...)
+		findings = append(findings, p.settings.Policy.Judge(o, inFix, refusal.Finding())...)
 	}
 	return findings
-}
-
-func (p *planner) say(o *model.Object, findings []finding.Finding) {
-	for _, f := range findings {
-		p.report.Place(&f.Location, p.documents[o])
-		p.report.Findings = append(p.report.Findings, f)
-	}
 }

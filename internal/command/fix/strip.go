@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -9,10 +10,10 @@ import (
 
 	"github.com/plumbline-k8s/plumbline/internal/rules/input"
 	"github.com/plumbline-k8s/plumbline/internal/rules/moves"
-	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/mutate"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 	"github.com/plumbline-k8s/plumbline/pkg/validate"
 )
 
@@ -39,7 +40,7 @@ func (p *planner) strip(o *model.Object) (result outcome, err error) {
 }
 
 func (p *planner) workOut(o *model.Object) (outcome, error) {
-	target, err := p.settings.Target.Nearest(p.world.ProviderOf(o))
+	target, err := p.settings.Target.Nearest(p.worlds[o].ProviderOf(o))
 	if err != nil || o.Class != nil {
 		return outcome{stripped: o.JSON}, err
 	}
@@ -51,9 +52,11 @@ func (p *planner) workOut(o *model.Object) (outcome, error) {
 		Object: o, Target: &target, Mode: p.settings.Strip, Pool: pool, ByKarpenter: o.PoolOwned,
 		Catalog: p.settings.Engine.Options().Catalog, KeepsLabels: true,
 	})
-	result.Findings = p.settings.Policy.Judge(o, p.circumstances(o), result.Findings...)
+	result.Findings = p.settings.Policy.Judge(o, inFix, result.Findings...)
 	// Stripping cannot help with the rest of what the target refuses or prunes, but the user must hear of it.
-	for _, f := range p.settings.Engine.Evaluate(validate.Input{Object: o, Target: &target}, p.circumstances(o)).Findings {
+	alone := model.NewWorld(nil, model.Facts{Target: target.ID})
+	change := validate.Change{Written: []validate.Input{{Object: o, World: alone, Schema: release.NewSchema()}}, OnlyWritten: true}
+	for _, f := range p.settings.Engine.Judge(context.Background(), change, inFix).Findings {
 		if moves.TargetRefuses.Made(f) || moves.TargetPrunes.Made(f) || input.NotChecked.Made(f) {
 			result.Findings = append(result.Findings, f)
 		}
@@ -68,7 +71,7 @@ func (p *planner) workOut(o *model.Object) (outcome, error) {
 
 // strippedPoolOf returns a claim's pool as it will be, or nil.
 func (p *planner) strippedPoolOf(o *model.Object) (pool *model.Object, err error) {
-	written := p.world.Pool(o.Labels[provider.NodePool])
+	written := p.worlds[o].Pool(o.Labels[provider.NodePool])
 	if written == nil || o.Kind != model.NodeClaim {
 		return pool, nil
 	}
@@ -77,10 +80,6 @@ func (p *planner) strippedPoolOf(o *model.Object) (pool *model.Object, err error
 		return nil, err
 	}
 	return model.DecodeManifest(result.stripped)
-}
-
-func (p *planner) circumstances(o *model.Object) validate.Circumstances {
-	return validate.Circumstances{Occasion: validate.InFix, Doubt: inventory.DoubtAbout(p.documents[o])}
 }
 
 func patched(data []byte, operations []mutate.Operation) ([]byte, error) {

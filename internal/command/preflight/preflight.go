@@ -5,13 +5,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/plumbline-k8s/plumbline/internal/command/report"
+	"github.com/plumbline-k8s/plumbline/internal/command/united"
 	"github.com/plumbline-k8s/plumbline/internal/rules/input"
+	"github.com/plumbline-k8s/plumbline/internal/rules/moves"
 	"github.com/plumbline-k8s/plumbline/internal/source/crdcheck"
 	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
-	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
@@ -19,177 +21,139 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/validate"
 )
 
-// Move is a change of release. A release that is not known needs its CRDs.
+// Move is a change of release. The release in use is that of each environment. One that is not known needs its CRDs.
 type Move struct {
 	Engine *validate.Engine
-	// From may be zero; then the controller or the installed CRDs tell it, if they can be seen.
-	From, To release.ID
-	// FromOrigin says what named From.
-	FromOrigin string
-	// Installed and ToCRDs may be nil.
-	Installed, ToCRDs *crdcheck.Set
+	To     release.ID
+	// ToCRDs may be nil.
+	ToCRDs *crdcheck.Set
 	// CRDsOf names the release of the installed CRDs, where they are not at hand.
 	CRDsOf release.ID
 	// Kubernetes is the cluster's minor version, or zero.
 	Kubernetes int
+	// Progress is told how many of a cluster's claims have been read. It may be nil.
+	Progress func(claims int)
 }
 
+// run is one preflight.
 type run struct {
 	Move
 	report *report.Report
-	// inventory is nil while the files are being read.
-	inventory *inventory.Inventory
-	// named is the provider that the releases or the CRDs name, and provider the one that the move as a whole is about.
-	named, provider provider.ID
-	seenProviders   map[provider.ID]bool
-	endsByProvider  map[provider.ID]ends
-	// objects are the pools, overlays and classes.
-	objects []*model.Object
-	// claims counts all that were read, and movingClaims those that are not run by the cloud's own controller.
-	claims, movingClaims int
-	firstSteps           []string
-	// held are the claims that wait for the end of the input, which may name the running release.
-	held  []heldClaim
-	texts map[string]string
+	legs   []leg
+	// claimFindings are those on the claims that were judged as they passed, so that any number of them fits in memory.
+	claimFindings []finding.Finding
+	claims        int
+	texts         map[string]string
 }
 
-type heldClaim struct {
-	object *model.Object
-	doc    *manifest.Document
+// leg is the move of one environment.
+type leg struct {
+	moves.Move
+	world *model.World
 }
 
-func (m Move) start() (*run, error) {
-	if m.From.Provider != "" && m.To.Provider != "" && m.From.Provider != m.To.Provider {
-		return nil, fmt.Errorf("%s and %s are releases of different providers", m.From, m.To)
+var beforeMove = validate.Circumstances{Occasion: validate.BeforeMove}
+
+// Run checks the files of the request or, where it has a client, the cluster. It only reads that.
+func (m Move) Run(ctx context.Context, request inventory.Request) (*report.Report, error) {
+	if from := request.Release; from.Provider != "" && m.To.Provider != "" && from.Provider != m.To.Provider {
+		return nil, fmt.Errorf("%s and %s are releases of different providers", from, m.To)
 	}
-	r := &run{
-		Move: m, report: new(report.Report), named: cmp.Or(m.To.Provider, m.From.Provider),
-		seenProviders: map[provider.ID]bool{}, endsByProvider: map[provider.ID]ends{}, texts: map[string]string{},
-	}
-	for _, crds := range []*crdcheck.Set{m.Installed, m.ToCRDs} {
-		if crds != nil {
-			r.named = cmp.Or(r.named, crds.Schema.Provider())
+	r := &run{Move: m, report: new(report.Report), texts: map[string]string{}}
+	if !request.Release.IsZero() && request.CRDs == nil && request.Sources.Environments == nil {
+		named := model.NewWorld(nil, model.Facts{Release: request.Release})
+		request.TakeClaim = func(claim *model.Object) bool {
+			return claim.Provider.Traits().HasReleases && r.judgeClaim(ctx, named, claim) == nil
 		}
 	}
-	return r, nil
-}
-
-// Files checks the objects in files. Their order does not matter.
-func (m Move) Files(ctx context.Context, request inventory.Request) (*report.Report, error) {
-	r, err := m.start()
-	if err != nil {
-		return nil, err
-	}
-	request.TakeClaim = r.takeClaim
 	in, err := inventory.Read(ctx, request)
+	if err == nil {
+		err = in.Environments().CheckChoice()
+	}
+	if err == nil && in.Client != nil {
+		err = r.readCluster(ctx, in)
+	}
 	if err != nil {
 		return nil, err
 	}
-	r.settle(in, in.Objects)
-	r.add(r.report.Unreadable(in)...)
-	for _, held := range r.held {
-		err := r.checkObject(held.object, held.doc)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return r.finish()
-}
-
-// takeClaim checks a claim at once where nothing later in the input can change its verdict, so that any number of them fits in memory.
-func (r *run) takeClaim(claim *model.Object, doc *manifest.Document) error {
-	r.count(claim)
-	r.seenProviders[claim.Provider] = true
-	if r.isSettled(claim) {
-		return r.checkObject(claim, doc)
-	}
-	r.held = append(r.held, heldClaim{claim, doc})
-	return nil
-}
-
-func (r *run) count(claim *model.Object) {
-	r.claims++
-	if !claim.Provider.Traits().Managed {
-		r.movingClaims++
-	}
-}
-
-func (r *run) isSettled(claim *model.Object) bool {
-	owner := r.ownerOf(claim)
-	if owner == "" {
-		return false
-	}
-	if !r.From.IsZero() {
-		return true
-	}
-	// The running release matters only for what the target refuses.
-	move, err := r.ends(owner)
-	return err != nil || len(move.to.validate(claim.JSON)) == 0
-}
-
-// settle takes in what the whole input tells of the running release and the provider.
-func (r *run) settle(in *inventory.Inventory, objects []*model.Object) {
-	r.inventory = in
-	r.objects = objects
-	clear(r.endsByProvider)
-	for _, o := range objects {
-		r.seenProviders[o.Provider] = true
-	}
-	r.provider = r.named
-	for _, id := range provider.Known() {
-		// With no object at all, the first provider stands for any.
-		if id.Traits().HasReleases && (r.seenProviders[id] || len(r.seenProviders) == 0) {
-			r.provider = cmp.Or(r.provider, id)
-		}
-	}
-	r.provider = cmp.Or(r.provider, provider.Core)
-}
-
-// ownerOf returns the provider whose releases an object is judged by, or "" while that is not known.
-func (r *run) ownerOf(o *model.Object) provider.ID {
-	if r.named == "" && o.Provider.Traits().HasReleases {
-		return o.Provider
-	}
-	return cmp.Or(r.named, r.provider)
-}
-
-func (r *run) finish() (*report.Report, error) {
-	for _, o := range r.objects {
-		err := r.checkObject(o, r.inventory.Documents[o])
-		if err != nil {
-			return nil, err
-		}
-	}
-	if r.inventory.Client == nil {
-		r.report.Findings = report.Once(r.report.Findings)
-	}
-	if len(r.report.Checked) == 0 && !r.hasErrors() {
-		r.add(input.NothingFound())
-	}
-	move, err := r.ends(r.provider)
-	if err != nil {
+	r.report.Findings = m.Engine.Options().Policy.Judge(nil, beforeMove, report.Unreadable(in)...)
+	if err := r.judge(ctx, in); err != nil {
 		return nil, err
 	}
-	r.checkReleases(move)
+	if len(r.report.Checked) == 0 && len(in.Unreadable) == 0 {
+		r.report.Findings = append(r.report.Findings, m.Engine.Options().Policy.Judge(nil, beforeMove, input.NothingFound())...)
+	}
 	finding.Sort(r.report.Findings)
-	r.conclude(move)
+	r.conclude(in.MayLackObjects())
 	return r.report, nil
 }
 
-// add takes findings about the input or the move as a whole.
-func (r *run) add(findings ...finding.Finding) { r.judge(nil, "", findings...) }
-
-// judge gives findings their verdict. Ten thousand claims with one cause share one copy of its words.
-func (r *run) judge(o *model.Object, doubt string, findings ...finding.Finding) {
-	circumstances := validate.Circumstances{Occasion: validate.BeforeMove, Doubt: doubt}
-	for _, f := range r.Engine.Options().Policy.Judge(o, circumstances, findings...) {
-		f.Message = r.shared(f.Message)
-		f.Remedy = r.shared(f.Remedy)
-		f.Field = r.shared(f.Field)
-		f.Kind = r.shared(f.Kind)
-		f.Name = strings.Clone(f.Name)
-		r.report.Findings = append(r.report.Findings, f)
+func (r *run) readCluster(ctx context.Context, in *inventory.Inventory) (err error) {
+	if r.Kubernetes, err = in.Client.KubernetesMinor(ctx); err != nil {
+		return err
 	}
+	if in.ControllerForbidden != nil && in.Release.IsZero() {
+		return fmt.Errorf("finding the controller: %w; name its release with --from instead", in.ControllerForbidden)
+	}
+	installed := in.Installed.Schema.Provider()
+	if named := cmp.Or(r.To.Provider, in.Release.Provider, installed); named != installed && installed.IsKnown() {
+		return fmt.Errorf("the cluster has the CRDs of %s, and the release is one of %s", installed, named)
+	}
+	stored := in.Stored()
+	return in.EachLiveClaim(ctx, func(claim *model.Object) error {
+		if r.Progress != nil {
+			r.Progress(len(r.report.Checked) + 1)
+		}
+		return r.judgeClaim(ctx, stored, claim)
+	})
+}
+
+// Change returns the change of a world's release and of nothing else, or an error if one of its ends is not known.
+func (m Move) Change(world *model.World, written []*model.Object) (validate.Change, error) {
+	before := world.With(func(facts *model.Facts) {
+		facts.Kubernetes = m.Kubernetes
+		facts.Target = release.ID{}
+	})
+	after := before.With(func(facts *model.Facts) {
+		facts.Release, facts.Version, facts.CRDs = m.To, release.ID{}, nil
+		if m.ToCRDs != nil {
+			facts.CRDs = m.ToCRDs.Named("the target's CRDs")
+		}
+	})
+	if !m.CRDsOf.IsZero() && world.Facts().CRDs == nil {
+		if installed, err := m.CRDsOf.Nearest(moves.ProviderOf(before, after)); err == nil {
+			before = before.With(func(facts *model.Facts) { facts.CRDs = new(model.CRDsOf(installed)) })
+		}
+	}
+	checked := map[provider.ID]bool{}
+	for _, o := range written {
+		if !checked[o.Provider] {
+			checked[o.Provider] = true
+			if _, err := moves.Between(before, after, moves.OwnerOf(o, before, after)); err != nil {
+				return validate.Change{}, err
+			}
+		}
+	}
+	return validate.Change{Before: before, After: after, Written: united.Written(written)}, nil
+}
+
+// judgeClaim keeps nothing of the claim. Ten thousand with one cause share one copy of its words.
+func (r *run) judgeClaim(ctx context.Context, world *model.World, claim *model.Object) error {
+	change, err := r.Change(world, []*model.Object{claim})
+	if err != nil {
+		return err
+	}
+	change.OnlyWritten = true
+	for _, f := range r.Engine.Judge(ctx, change, beforeMove).Findings {
+		f.Message, f.Remedy, f.Field, f.Subject = r.shared(f.Message), r.shared(f.Remedy), r.shared(f.Field), r.shared(f.Subject)
+		f.Kind, f.Name, f.Excerpt = r.shared(f.Kind), strings.Clone(f.Name), r.shared(f.Excerpt)
+		r.claimFindings = append(r.claimFindings, f)
+	}
+	r.report.AddChecked(claim)
+	if !claim.Provider.Traits().Managed {
+		r.claims++
+	}
+	return nil
 }
 
 func (r *run) shared(words string) string {
@@ -197,4 +161,34 @@ func (r *run) shared(words string) string {
 		r.texts[words] = strings.Clone(words)
 	}
 	return r.texts[words]
+}
+
+func (r *run) judge(ctx context.Context, in *inventory.Inventory) error {
+	found := united.Findings{Engine: r.Engine}
+	for _, environment := range in.Environments().Chosen() {
+		written := slices.Concat(in.Live, environment.Judged())
+		world := environment.World().With(func(facts *model.Facts) {
+			facts.ClaimCount = r.claims + len(slices.DeleteFunc(slices.Clone(written), func(o *model.Object) bool { return o.Kind != model.NodeClaim }))
+		})
+		change, err := r.Change(world, written)
+		if err != nil {
+			return err
+		}
+		owner := moves.ProviderOf(change.Before, change.After)
+		move, err := moves.Between(change.Before, change.After, owner)
+		if err != nil {
+			return err
+		}
+		r.legs = append(r.legs, leg{move, world})
+		if move.From != nil && !move.From.ID.IsZero() {
+			r.report.Environments = append(r.report.Environments, inventory.JudgedBy{
+				Name: environment.Name, Release: move.From.ID.String(), ReleaseFrom: environment.ReleaseFrom(change.Before, owner),
+			})
+		}
+		found.Add(environment, r.Engine.Judge(ctx, change, beforeMove))
+	}
+	r.report.Findings = append(r.report.Findings, r.claimFindings...)
+	found.AddTo(r.report)
+	r.report.AddChecked(slices.Concat(in.Live, in.Environments().ChosenObjects())...)
+	return nil
 }

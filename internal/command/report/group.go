@@ -27,7 +27,7 @@ func causeOf(f finding.Finding) (_ cause, isShared bool) {
 	at := finding.Location{Kind: f.Kind, Rendering: f.Rendering}
 	if f.Kind != model.NodeClaim {
 		at = f.Location
-		at.Name = ""
+		at.Name, at.Excerpt, at.Caret = "", "", 0
 	}
 	isShared = f.Kind == model.NodeClaim || f.Rendering != "" && f.Name != "" && f.Namespace == ""
 	return cause{rule: f.Rule, message: f.Message, severity: f.Severity, at: at}, isShared

@@ -2,7 +2,6 @@
 package report
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -15,6 +14,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
+	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 
 // Report is the outcome of one command.
@@ -38,43 +38,16 @@ type Report struct {
 	Root string `json:"-"`
 	// Commit is the name that files of an earlier commit have before their path, with a colon.
 	Commit string `json:"-"`
-
-	excerpts map[place]excerpt
 }
 
-type place struct {
-	file         string
-	line, column int
-}
-
-// excerpt is a line as it may be shown. Its column is zero where there is nothing to point at.
-type excerpt struct {
-	line   []rune
-	column int
-}
-
-// Place fills in where in its file the location is, and keeps that line for the text output. The document may be nil.
-func (r *Report) Place(at *finding.Location, doc *manifest.Document) {
-	if doc == nil {
-		return
-	}
-	position := doc.Locate(at.Field)
-	at.File = cmp.Or(position.File, doc.File)
-	at.Line = position.Line
-	at.Column = position.Column
-	at.Rendering = doc.Rendering.String()
-	line, column := doc.Quote(position)
-	r.keepLine(*at, line, column)
-}
-
-// keepLine copies the line, so that its document can be freed.
-func (r *Report) keepLine(at finding.Location, line string, column int) {
-	if r.excerpts == nil {
-		r.excerpts = map[place]excerpt{}
-	}
-	key := place{file: at.File, line: at.Line, column: at.Column}
-	if len(r.excerpts[key].line) == 0 {
-		r.excerpts[key] = excerpt{line: []rune(strings.ReplaceAll(line, "\t", " ")), column: column}
+// AddChecked lists objects as looked at. It keeps nothing of them but their names.
+func (r *Report) AddChecked(objects ...*model.Object) {
+	for _, o := range objects {
+		at := finding.Location{Kind: strings.Clone(o.Kind), Name: strings.Clone(o.Name)}
+		if doc := inventory.DocumentOf(o.Source); doc != nil {
+			at.File, at.Rendering = doc.File, doc.Rendering.String()
+		}
+		r.Checked = append(r.Checked, at)
 	}
 }
 
@@ -145,11 +118,4 @@ func writeJSON[T Report | sarifLog](w io.Writer, value T) error {
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
-}
-
-// Rename gives a location's file another name, and keeps its line for the text output.
-func (r *Report) Rename(at *finding.Location, file string) {
-	shown := r.excerpts[place{file: at.File, line: at.Line, column: at.Column}]
-	at.File = file
-	r.keepLine(*at, string(shown.line), shown.column)
 }

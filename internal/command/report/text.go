@@ -30,7 +30,6 @@ var severityStyles = map[finding.Severity]style{finding.Error: red, finding.Warn
 
 type printer struct {
 	*bufio.Writer
-	report *Report
 	colour bool
 }
 
@@ -42,7 +41,7 @@ func (p printer) paint(with style, s string) string {
 }
 
 func (r *Report) writeText(w io.Writer, colour bool) error {
-	p := printer{Writer: bufio.NewWriter(w), report: r, colour: colour}
+	p := printer{Writer: bufio.NewWriter(w), colour: colour}
 	if r.Title != "" {
 		fmt.Fprintf(p, "%s\n\n", text.Line(r.Title))
 	}
@@ -94,12 +93,11 @@ func (p printer) finding(g *grouped) {
 
 // source prints the line with a caret, and only a window of a long one.
 func (p printer) source(at finding.Location, caretStyle style) {
-	shown := p.report.excerpts[place{file: at.File, line: at.Line, column: at.Column}]
-	line := shown.line
+	line := []rune(strings.ReplaceAll(at.Excerpt, "\t", " "))
 	if len(line) == 0 {
 		return
 	}
-	caret := min(max(shown.column-1, 0), len(line))
+	caret := min(max(at.Caret-1, 0), len(line))
 	from := 0
 	if len(line) > shownWidth {
 		from = max(caret-shownWidth/4, 0)
@@ -107,7 +105,7 @@ func (p printer) source(at finding.Location, caretStyle style) {
 	window := line[from:min(from+shownWidth+1, len(line))]
 	number := strconv.Itoa(at.Line)
 	fmt.Fprintf(p, "  %s | %s\n", number, text.Line(text.Cut(string(window), shownWidth)))
-	if shown.column > 0 {
+	if at.Caret > 0 {
 		indent := utf8.RuneCountInString(text.Line(string(line[from:caret])))
 		fmt.Fprintf(p, "  %s | %s%s\n", strings.Repeat(" ", len(number)), strings.Repeat(" ", indent), p.paint(caretStyle, "^"))
 	}

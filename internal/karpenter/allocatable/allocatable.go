@@ -4,7 +4,6 @@ package allocatable
 import (
 	"github.com/plumbline-k8s/plumbline/pkg/catalog"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
-	"github.com/plumbline-k8s/plumbline/pkg/provider"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
@@ -16,29 +15,22 @@ const (
 	Pods    = "pods"
 )
 
-// vmOverhead is the share of memory that both providers expect the system to take, unless a flag says otherwise.
-const vmOverhead = 0.075
-
 // Input is what decides a node's resources.
 type Input struct {
-	// Catalog describes the Provider.
-	Catalog  *catalog.Catalog
-	Provider provider.ID
+	Catalog *catalog.Catalog
 	// Class is nil where the NodeClass is missing.
 	Class *model.Class
 	// Release is zero for the newest.
 	Release release.ID
-}
-
-func (in Input) releaseFrom(first release.ID) bool {
-	return in.Release.IsZero() || in.Release.Compare(first) >= 0
+	// MemoryOverhead is the share of a node's memory that the controller expects the system to take.
+	MemoryOverhead model.Share
 }
 
 // Table holds the resources of every type in a catalog under one class. It is immutable.
 type Table struct {
 	catalog    *catalog.Catalog
-	sizer      sizer
-	nodes      []node
+	sizer      Sizer
+	nodes      []Node
 	launchable catalog.Types
 	exclusions []Exclusion
 }
@@ -50,51 +42,38 @@ type Exclusion struct {
 	Why string
 }
 
-// sizer is one provider's arithmetic.
-type sizer interface {
-	size(index int) node
-	// extended returns how to count a resource that only some nodes have, or nil if none has it.
-	extended(name string) func(catalog.Hardware) Amount
-	// lacks says what the input lacks for a resource, apart from the catalog's figures.
-	lacks(name string) string
-	exclusions() []Exclusion
+// Sizer is one provider's arithmetic.
+type Sizer interface {
+	Size(index int) Node
+	// Extended returns how to count a resource that only some nodes have, or nil if none has it.
+	Extended(name string) func(catalog.Hardware) Amount
+	// Lacks says what the input lacks for a resource, apart from the catalog's figures.
+	Lacks(name string) string
+	Exclusions() []Exclusion
 }
 
-// node holds the resources that every node has.
-type node struct{ cpu, memory, storage, pods supply }
+// Node holds the resources that every node has.
+type Node struct{ CPU, Memory, Storage, Pods Supply }
 
-type supply struct{ capacity, allocatable Amount }
+type Supply struct{ Capacity, Allocatable Amount }
 
-func reserving(capacity, reserved Amount) supply { return supply{capacity, capacity.minus(reserved)} }
+func Reserving(capacity, reserved Amount) Supply { return Supply{capacity, capacity.minus(reserved)} }
 
-func whole(capacity Amount) supply { return supply{capacity, capacity} }
+func Whole(capacity Amount) Supply { return Supply{capacity, capacity} }
 
 // New works out the table.
-func New(in Input) *Table {
-	t := &Table{catalog: in.Catalog, sizer: sizerFor(in), nodes: make([]node, in.Catalog.Len()), launchable: in.Catalog.All()}
+func New(types *catalog.Catalog, arithmetic Sizer) *Table {
+	t := &Table{catalog: types, sizer: arithmetic, nodes: make([]Node, types.Len()), launchable: types.All()}
 	for index := range t.nodes {
-		t.nodes[index] = t.sizer.size(index)
+		t.nodes[index] = t.sizer.Size(index)
 	}
-	for _, exclusion := range t.sizer.exclusions() {
+	for _, exclusion := range t.sizer.Exclusions() {
 		if !exclusion.Types.Empty() {
 			t.exclusions = append(t.exclusions, exclusion)
 			t.launchable = t.launchable.Without(exclusion.Types)
 		}
 	}
 	return t
-}
-
-func sizerFor(in Input) sizer {
-	switch in.Provider {
-	case provider.AWS:
-		return newEC2(in)
-	case provider.Azure:
-		return azure{in}
-	case provider.AutoMode:
-		return newAutoMode(in)
-	default:
-		return otherProvider{}
-	}
 }
 
 // Launchable returns the types that are in none of the Exclusions.
@@ -106,19 +85,19 @@ func (t *Table) Exclusions() []Exclusion { return t.exclusions }
 // RealMemory returns the most that a real node could leave for pods. Karpenter goes by its lower estimate until a node
 // of the type has run.
 func (t *Table) RealMemory(index int) int64 {
-	memory := t.nodes[index].memory
-	installed := figure(t.catalog.Hardware(index).MemoryMiB, Mi)
-	if !installed.Known() || memory.capacity.Most == Unbounded {
+	memory := t.nodes[index].Memory
+	installed := Figure(t.catalog.Hardware(index).MemoryMiB, Mi)
+	if !installed.Known() || memory.Capacity.Most == Unbounded {
 		return Unbounded
 	}
-	return memory.allocatable.Most + installed.Most - memory.capacity.Most
+	return memory.Allocatable.Most + installed.Most - memory.Capacity.Most
 }
 
 // Resource is one resource across the types of a table.
 type Resource struct {
 	table *Table
 	name  string
-	of    func(index int) supply
+	of    func(index int) Supply
 }
 
 // Resource returns the resource of a name, such as cpu or nvidia.com/gpu. One that the provider does not know is zero.
@@ -126,29 +105,29 @@ func (t *Table) Resource(name string) Resource {
 	return Resource{table: t, name: name, of: t.supplies(name)}
 }
 
-func (t *Table) supplies(name string) func(index int) supply {
+func (t *Table) supplies(name string) func(index int) Supply {
 	switch name {
 	case CPU:
-		return func(index int) supply { return t.nodes[index].cpu }
+		return func(index int) Supply { return t.nodes[index].CPU }
 	case Memory:
-		return func(index int) supply { return t.nodes[index].memory }
+		return func(index int) Supply { return t.nodes[index].Memory }
 	case Storage:
-		return func(index int) supply { return t.nodes[index].storage }
+		return func(index int) Supply { return t.nodes[index].Storage }
 	case Pods:
-		return func(index int) supply { return t.nodes[index].pods }
+		return func(index int) Supply { return t.nodes[index].Pods }
 	}
-	count := t.sizer.extended(name)
+	count := t.sizer.Extended(name)
 	if count == nil {
-		return func(int) supply { return supply{} }
+		return func(int) Supply { return Supply{} }
 	}
-	return func(index int) supply { return whole(count(t.catalog.Hardware(index))) }
+	return func(index int) Supply { return Whole(count(t.catalog.Hardware(index))) }
 }
 
 // Capacity returns what the type at an index has, which is what a pool's limits count.
-func (r Resource) Capacity(index int) Amount { return r.of(index).capacity }
+func (r Resource) Capacity(index int) Amount { return r.of(index).Capacity }
 
 // Allocatable returns what the type at an index leaves for pods. Below zero, Karpenter launches it for no pod.
-func (r Resource) Allocatable(index int) Amount { return r.of(index).allocatable }
+func (r Resource) Allocatable(index int) Amount { return r.of(index).Allocatable }
 
 // Lacks says, as a clause, why the resource is not known exactly for every type. It is empty if it is.
 func (r Resource) Lacks() string {
@@ -156,7 +135,7 @@ func (r Resource) Lacks() string {
 		if r.Allocatable(index).Known() {
 			continue
 		}
-		if lacks := r.table.sizer.lacks(r.name); lacks != "" {
+		if lacks := r.table.sizer.Lacks(r.name); lacks != "" {
 			return lacks
 		}
 		return "the catalog does not give the " + r.name + " of its instance types"
@@ -165,22 +144,49 @@ func (r Resource) Lacks() string {
 }
 
 const (
-	classMissing = "its NodeClass is not in the input"
-	classHidden  = "a setting of its NodeClass is a placeholder or an expression"
+	ClassMissing = "its NodeClass is not in the input"
+	ClassHidden  = "a setting of its NodeClass is a placeholder or an expression"
 )
 
-// otherProvider stands for one whose arithmetic is not known.
-type otherProvider struct{}
+// UnknownSizes stands for one whose arithmetic is not known.
+type UnknownSizes struct{}
 
-func (otherProvider) size(int) node {
-	unknown := whole(anyAmount())
-	return node{cpu: unknown, memory: unknown, storage: unknown, pods: unknown}
+func (UnknownSizes) Size(int) Node {
+	unknown := Whole(AnyAmount())
+	return Node{CPU: unknown, Memory: unknown, Storage: unknown, Pods: unknown}
 }
 
-func (otherProvider) extended(string) func(catalog.Hardware) Amount {
-	return func(catalog.Hardware) Amount { return anyAmount() }
+func (UnknownSizes) Extended(string) func(catalog.Hardware) Amount {
+	return func(catalog.Hardware) Amount { return AnyAmount() }
 }
 
-func (otherProvider) lacks(string) string { return "its provider's node sizes are not known" }
+func (UnknownSizes) Lacks(string) string { return "its provider's node sizes are not known" }
 
-func (otherProvider) exclusions() []Exclusion { return nil }
+func (UnknownSizes) Exclusions() []Exclusion { return nil }
+
+func (n Node) Either(other Node) Node {
+	return Node{
+		CPU:     n.CPU.either(other.CPU),
+		Memory:  n.Memory.either(other.Memory),
+		Storage: n.Storage.either(other.Storage),
+		Pods:    n.Pods.either(other.Pods),
+	}
+}
+
+func (s Supply) either(other Supply) Supply {
+	return Supply{s.Capacity.Either(other.Capacity), s.Allocatable.Either(other.Allocatable)}
+}
+
+func GPUs(name string) func(catalog.Hardware) Amount {
+	switch name {
+	case "nvidia.com/gpu":
+		return func(h catalog.Hardware) Amount { return Figure(h.NVIDIAGPUs, One) }
+	case "amd.com/gpu":
+		return func(h catalog.Hardware) Amount { return Figure(h.AMDGPUs, One) }
+	default:
+		return nil
+	}
+}
+
+// Bracket is a rate that holds from the previous bracket's end to its own.
+type Bracket struct{ UpTo, Rate float64 }

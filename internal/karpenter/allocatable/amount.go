@@ -25,19 +25,19 @@ const (
 // Known reports whether the range is a single value.
 func (a Amount) Known() bool { return a.Least == a.Most }
 
-func exactly(n int64) Amount { return Amount{n, n} }
+func Exactly(n int64) Amount { return Amount{n, n} }
 
-func anyAmount() Amount { return Amount{0, Unbounded} }
+func AnyAmount() Amount { return Amount{0, Unbounded} }
 
-// figure converts a figure of the catalog.
-func figure(n, unit int64) Amount {
+// Figure converts a figure of the catalog.
+func Figure(n, unit int64) Amount {
 	if n < 0 || n > Unbounded/unit {
-		return anyAmount()
+		return AnyAmount()
 	}
-	return exactly(n * unit)
+	return Exactly(n * unit)
 }
 
-func known(figures ...int64) bool {
+func Known(figures ...int64) bool {
 	for _, n := range figures {
 		if n == catalog.Unknown {
 			return false
@@ -46,18 +46,18 @@ func known(figures ...int64) bool {
 	return true
 }
 
-// quantity converts a setting of a class. One that is no quantity is a placeholder or an expression, and may be anything.
-func quantity(q model.Quantity) Amount {
+// Quantity converts a setting of a class. One that is no quantity is a placeholder or an expression, and may be anything.
+func Quantity(q model.Quantity) Amount {
 	value, ok := q.Value()
 	if !ok || !(value >= 0 && value < float64(Unbounded/One)) {
-		return anyAmount()
+		return AnyAmount()
 	}
 	// Whole units are kept apart, since a float cannot hold every large number of thousandths.
 	whole, fraction := math.Modf(value)
-	return exactly(int64(whole)*One + int64(math.Round(fraction*float64(One))))
+	return Exactly(int64(whole)*One + int64(math.Round(fraction*float64(One))))
 }
 
-func (a Amount) plus(b Amount) Amount {
+func (a Amount) Plus(b Amount) Amount {
 	return Amount{min(a.Least+b.Least, Unbounded), min(a.Most+b.Most, Unbounded)}
 }
 
@@ -70,15 +70,15 @@ func (a Amount) minus(b Amount) Amount {
 	return Amount{max(a.Least-b.Most, min(most, 0)), most}
 }
 
-// either returns a range that holds both.
-func (a Amount) either(b Amount) Amount { return Amount{min(a.Least, b.Least), max(a.Most, b.Most)} }
+// Either returns a range that holds both.
+func (a Amount) Either(b Amount) Amount { return Amount{min(a.Least, b.Least), max(a.Most, b.Most)} }
 
-func (a Amount) atMost(b Amount) Amount { return Amount{min(a.Least, b.Least), min(a.Most, b.Most)} }
+func (a Amount) AtMost(b Amount) Amount { return Amount{min(a.Least, b.Least), min(a.Most, b.Most)} }
 
-func (a Amount) atLeast(b Amount) Amount { return Amount{max(a.Least, b.Least), max(a.Most, b.Most)} }
+func (a Amount) AtLeast(b Amount) Amount { return Amount{max(a.Least, b.Least), max(a.Most, b.Most)} }
 
-// scale applies a function that never falls to both ends, in whole units.
-func (a Amount) scale(f func(units float64) float64) Amount {
+// Scale applies a function that never falls to both ends, in whole units.
+func (a Amount) Scale(f func(units float64) float64) Amount {
 	at := func(end int64) int64 {
 		result := f(float64(end / One))
 		if end == Unbounded || result >= float64(Unbounded/One) {
@@ -89,6 +89,6 @@ func (a Amount) scale(f func(units float64) float64) Amount {
 	return Amount{at(a.Least), at(a.Most)}
 }
 
-func (a Amount) percent(share float64) Amount {
-	return a.scale(func(units float64) float64 { return math.Ceil(units / 100 * share) })
+func (a Amount) Percent(share float64) Amount {
+	return a.Scale(func(units float64) float64 { return math.Ceil(units / 100 * share) })
 }

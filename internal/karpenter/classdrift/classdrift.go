@@ -1,4 +1,4 @@
-// Package classdrift says which edits of an EC2NodeClass or an AKSNodeClass make Karpenter replace its nodes.
+// Package classdrift compares two versions of a NodeClass as a provider hashes them. Each provider says which edits replace nodes.
 package classdrift
 
 import (
@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/plumbline-k8s/plumbline/pkg/model"
-	"github.com/plumbline-k8s/plumbline/pkg/provider"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
@@ -38,46 +37,35 @@ type Change struct {
 	Nodes string
 }
 
-// object is a JSON object whose fields differ by release.
-type object = map[string]any
+// Object is a JSON object whose fields differ by release.
+type Object = map[string]any
 
-// edit is a class's spec before and after, each in the form in which the provider hashes it.
-type edit struct {
-	stored, edited *model.Object
-	before, after  object
-	release        release.ID
+// Edit is a class's spec before and after, each in the form in which the provider hashes it.
+type Edit struct {
+	Stored, Edited *model.Object
+	Before, After  Object
+	Release        release.ID
 }
 
-// Compare lists the fields that differ between two versions of a class, gravest first. A zero release is the newest.
-// It returns nothing for a provider whose drift is not known.
-func Compare(stored, edited *model.Object, id release.ID) []Change {
-	if stored.Class == nil || edited.Class == nil || stored.Provider != edited.Provider {
-		return nil
-	}
-	if id.IsZero() {
-		all := release.All(edited.Provider)
-		id = all[len(all)-1].ID
-	}
+// NewEdit returns the edit between two versions of a class, under a release.
+func NewEdit(stored, edited *model.Object, id release.ID) *Edit {
 	id.Provider = edited.Provider
-	e := &edit{stored: stored, edited: edited, before: specOf(stored), after: specOf(edited), release: id}
-	if e.before == nil || e.after == nil {
+	return &Edit{Stored: stored, Edited: edited, Before: SpecOf(stored), After: SpecOf(edited), Release: id}
+}
+
+// Judged lists the fields that differ, gravest first, as a provider's function judges them.
+func (e *Edit) Judged(judge func(*Edit) []Change) []Change {
+	if e.Before == nil || e.After == nil {
 		return []Change{{Field: "spec", Effect: Unknown}}
 	}
-	var changes []Change
-	switch edited.Provider {
-	case provider.AWS:
-		changes = e.ec2Changes()
-	case provider.Azure:
-		changes = e.aksChanges()
-	default:
-	}
+	changes := judge(e)
 	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(b.Effect, a.Effect) })
 	return changes
 }
 
-func specOf(o *model.Object) object {
+func SpecOf(o *model.Object) Object {
 	var wire struct {
-		Spec object `json:"spec"`
+		Spec Object `json:"spec"`
 	}
 	if json.Unmarshal(o.JSON, &wire) != nil {
 		return nil
@@ -86,31 +74,31 @@ func specOf(o *model.Object) object {
 	return wire.Spec
 }
 
-// changes judges each field that differs.
-func (e *edit) changes(judge func(field string) Change) []Change {
+// Changes judges each field that differs.
+func (e *Edit) Changes(judge func(field string) Change) []Change {
 	var changes []Change
-	for _, field := range e.differingKeys(e.before, e.after) {
+	for _, field := range e.DifferingKeys(e.Before, e.After) {
 		change := judge(field)
-		if e.compare(e.before[field], e.after[field]) == undecided && change.Effect != Keeps {
+		if e.compare(e.Before[field], e.After[field]) == undecided && change.Effect != Keeps {
 			change = Change{Effect: Unknown}
 		}
 		change.Field = "spec." + field
-		before, _ := e.before[field].(object)
-		after, _ := e.after[field].(object)
-		change.Keys = e.differingKeys(before, after)
+		before, _ := e.Before[field].(Object)
+		after, _ := e.After[field].(Object)
+		change.Keys = e.DifferingKeys(before, after)
 		changes = append(changes, change)
 	}
 	return changes
 }
 
-func (e *edit) differingKeys(before, after object) []string {
+func (e *Edit) DifferingKeys(before, after Object) []string {
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
 	slices.Sort(keys)
 	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return e.compare(before[key], after[key]) == same })
 }
 
-// hashed judges a field by the list of those that the provider hashes.
-func hashed(field string, known []string) Change {
+// Hashed judges a field by the list of those that the provider hashes.
+func Hashed(field string, known []string) Change {
 	if slices.Contains(known, field) {
 		return Change{Effect: Replaces}
 	}

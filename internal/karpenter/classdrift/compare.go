@@ -19,9 +19,9 @@ const (
 // unsettled stands for a value that only the API server can tell.
 type unsettled struct{}
 
-func (e *edit) compare(before, after any) difference {
-	beforeFields, wasObject := before.(object)
-	afterFields, isObject := after.(object)
+func (e *Edit) compare(before, after any) difference {
+	beforeFields, wasObject := before.(Object)
+	afterFields, isObject := after.(Object)
 	beforeItems, wasList := before.([]any)
 	afterItems, isList := after.([]any)
 	switch {
@@ -33,14 +33,14 @@ func (e *edit) compare(before, after any) difference {
 		return undecided
 	case !wasObject && !wasList && before == after:
 		return same
-	case mayBecome(before, after, e.stored.IsPlaceholder) || mayBecome(after, before, e.edited.IsPlaceholder):
+	case mayBecome(before, after, e.Stored.IsPlaceholder) || mayBecome(after, before, e.Edited.IsPlaceholder):
 		return undecided
 	default:
 		return different
 	}
 }
 
-func (e *edit) compareObjects(before, after object) difference {
+func (e *Edit) compareObjects(before, after Object) difference {
 	found := same
 	for key, value := range before {
 		found = max(found, e.compare(value, after[key]))
@@ -50,13 +50,13 @@ func (e *edit) compareObjects(before, after object) difference {
 			found = max(found, e.compare(nil, value))
 		}
 	}
-	if hasKey(before, e.stored.IsPlaceholder) != hasKey(after, e.edited.IsPlaceholder) {
+	if hasKey(before, e.Stored.IsPlaceholder) != hasKey(after, e.Edited.IsPlaceholder) {
 		return min(found, undecided)
 	}
 	return found
 }
 
-func hasKey(fields object, matches func(string) bool) bool {
+func hasKey(fields Object, matches func(string) bool) bool {
 	for key := range fields {
 		if matches(key) {
 			return true
@@ -66,7 +66,7 @@ func hasKey(fields object, matches func(string) bool) bool {
 }
 
 // compareLists ignores the order, as the providers' hashes do.
-func (e *edit) compareLists(before, after []any) difference {
+func (e *Edit) compareLists(before, after []any) difference {
 	if len(before) != len(after) {
 		return different
 	}
@@ -82,7 +82,7 @@ func (e *edit) compareLists(before, after []any) difference {
 }
 
 // withoutPairs returns the items that are left once those that compare in that way are paired off.
-func (e *edit) withoutPairs(before, after []any, pairing difference) (removed, added []any) {
+func (e *Edit) withoutPairs(before, after []any, pairing difference) (removed, added []any) {
 	added = slices.Clone(after)
 	for _, item := range before {
 		at := slices.IndexFunc(added, func(other any) bool { return e.compare(item, other) == pairing })

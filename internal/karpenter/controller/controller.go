@@ -1,10 +1,11 @@
-// Package controller recognises Karpenter's Deployment, reads its settings, and works out which release a cluster runs.
+// Package controller recognises Karpenter's Deployment and reads its settings.
 package controller
 
 import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/plumbline-k8s/plumbline/pkg/model"
@@ -13,17 +14,6 @@ import (
 
 // Selector finds the Deployment that Karpenter's charts make.
 const Selector = "app.kubernetes.io/name=karpenter"
-
-// Controller is what a Deployment tells of the running Karpenter.
-type Controller struct {
-	// Version has no provider, and is zero if neither the image nor a label gives it.
-	Version release.ID
-	// SetGates are the feature gates that are set explicitly. The map is nil if they come from somewhere that is not read.
-	SetGates map[string]bool
-	// ProviderGates are those that providers read from variables of their own, as far as they are seen, with their defaults.
-	ProviderGates   map[string]bool
-	MinValuesPolicy model.MinValuesPolicy
-}
 
 type deployment struct {
 	Metadata struct{ Labels map[string]string }
@@ -47,24 +37,25 @@ type variable struct {
 }
 
 // FromDeployment returns nil unless the Deployment is Karpenter's.
-func FromDeployment(data []byte) *Controller {
+func FromDeployment(data []byte) *model.Controller {
 	var d deployment
 	_ = json.Unmarshal(data, &d) // a field of the wrong type is one that tells nothing
 	running := d.controllerContainer()
 	if running == nil {
 		return nil
 	}
-	c := &Controller{Version: running.version()}
+	c := &model.Controller{Version: running.version()}
 	if c.Version.IsZero() {
 		c.Version, _ = release.Parse(d.Metadata.Labels["app.kubernetes.io/version"])
 	}
 	if gates, isSeen := running.setting("FEATURE_GATES"); isSeen {
 		c.SetGates = parseGates(gates)
+		c.FeatureGates = allGates(running, c)
 	}
-	c.ProviderGates = providerGates(running, c.Version)
+	c.MemoryOverhead = running.memoryOverhead()
 	policy, isSeen := running.setting("MIN_VALUES_POLICY")
 	switch {
-	case !c.Version.IsZero() && c.Version.Supported() == nil && !c.Version.Behaviour().HasMinValuesPolicy:
+	case !c.Version.IsZero() && c.Version.Supported() == nil && !c.Version.Has(release.HasMinValuesPolicy):
 		c.MinValuesPolicy = model.MinValuesStrict
 	case !isSeen:
 		c.MinValuesPolicy = model.MinValuesHidden
@@ -74,6 +65,12 @@ func FromDeployment(data []byte) *Controller {
 		c.MinValuesPolicy = model.MinValuesStrict
 	}
 	return c
+}
+
+func (c *container) memoryOverhead() model.Share {
+	written, isSeen := c.setting("VM_MEMORY_OVERHEAD_PERCENT")
+	value, err := strconv.ParseFloat(written, 64)
+	return model.Share{Value: value, IsSet: isSeen && err == nil && value >= 0 && value < 1, IsHidden: !isSeen}
 }
 
 func (d *deployment) controllerContainer() *container {
@@ -126,8 +123,8 @@ func (c *container) setting(name string) (value string, isSeen bool) {
 }
 
 // Agreed returns the controller that several Deployments all describe, or nil if there is none or they differ.
-func Agreed(controllers []*Controller) *Controller {
-	differs := func(other *Controller) bool { return !reflect.DeepEqual(other, controllers[0]) }
+func Agreed(controllers []*model.Controller) *model.Controller {
+	differs := func(other *model.Controller) bool { return !reflect.DeepEqual(other, controllers[0]) }
 	if len(controllers) == 0 || slices.ContainsFunc(controllers, differs) {
 		return nil
 	}

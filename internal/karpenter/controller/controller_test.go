@@ -67,7 +67,7 @@ func TestRunning(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := c.setup.Running()
-			if !strings.HasPrefix(got.ID.String(), c.want) || (got.Schema != nil) != c.isCertain || !got.Behaviour.KnowsReserved {
+			if !strings.HasPrefix(got.ID.String(), c.want) || (got.Schema != nil) != c.isCertain || !got.Has(release.KnowsReserved) {
 				t.Errorf("got %s, with a schema: %t", got.ID, got.Schema != nil)
 			}
 		})

@@ -28,27 +28,19 @@ func IsOff(facts model.Facts, gate string) bool {
 	return isKnown && !on
 }
 
-// Describe returns the facts with the controller's settings added. The Controller may be nil.
-func (c *Controller) Describe(facts model.Facts) model.Facts {
-	if c != nil {
-		facts.FeatureGates = c.FeatureGates()
-		facts.MinValuesPolicy = c.MinValuesPolicy
-		facts.RepairsWithinBudgets = IsOn(facts, NodeRepair) && (c.Version.IsZero() || c.Version.Behaviour().KnowsUnhealthy)
-	}
-	return facts
+// RepairsWithinBudgets reports whether node repair is known to be on, in a controller that holds it to the budgets.
+func RepairsWithinBudgets(facts model.Facts) bool {
+	return IsOn(facts, NodeRepair) && facts.Version.Has(release.KnowsUnhealthy)
 }
 
-// FeatureGates returns every gate with its default applied, or nil if they cannot be seen. The Controller may be nil.
-func (c *Controller) FeatureGates() map[string]bool {
-	if c == nil || c.SetGates == nil {
-		return nil
-	}
+// allGates returns every gate with its default applied.
+func allGates(running *container, c *model.Controller) map[string]bool {
 	gates := map[string]bool{}
 	// The defaults of a release that we do not know may have changed.
 	if !c.Version.IsZero() && c.Version.Supported() == nil {
 		gates = c.Version.Behaviour().FeatureGates
 	}
-	maps.Copy(gates, c.ProviderGates)
+	maps.Copy(gates, providerGates(running, c.Version))
 	maps.Copy(gates, c.SetGates)
 	return gates
 }

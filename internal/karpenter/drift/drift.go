@@ -94,3 +94,8 @@ func fits(c *requirement.Constraint, claim *model.Object) bool {
 	_, launched := claim.Labels[corev1.LabelInstanceTypeStable]
 	return labelled && c.Set.Has(value) || !labelled && (c.Set.MatchesAbsent() || !launched)
 }
+
+// ReplacesUnlabelled reports whether a pool's nodes drift when it gains an entry whose label they lack.
+func ReplacesUnlabelled(entry requirement.Entry) bool {
+	return entry.IsLabel || !entry.Set().MatchesAbsent()
+}

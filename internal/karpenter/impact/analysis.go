@@ -20,12 +20,12 @@ type analysis struct {
 }
 
 func (c *Change) analyse() []Stranded {
-	if len(c.Workloads.All()) == 0 {
+	if len(c.Workloads().All()) == 0 {
 		return nil
 	}
 	a := &analysis{Change: c, suspects: c.suspects(), alone: map[*model.Object]*scheduling.Scheduler{}}
-	sameWorkloads := c.Before.Workloads == c.Workloads
-	for _, pool := range c.Before.World.Pools() {
+	sameWorkloads := c.Before.Workloads() == c.Workloads()
+	for _, pool := range c.Before.Pools() {
 		if !sameWorkloads || len(a.suspects.around(pool)) > 0 {
 			a.exposed = append(a.exposed, pool)
 		}
@@ -34,13 +34,13 @@ func (c *Change) analyse() []Stranded {
 		return nil
 	}
 	a.before = c.Scheduler(c.Before)
-	a.after = c.Scheduler(State{World: c.After(), Workloads: c.Workloads})
+	a.after = c.Scheduler(c.After())
 	if !sameWorkloads {
 		a.indexEarlier()
 	}
 	var found []Stranded
-	for _, w := range c.Workloads.All() {
-		if c.Stopped != nil && c.Stopped() {
+	for _, w := range c.Workloads().All() {
+		if c.Context.Err() != nil {
 			return nil
 		}
 		isElsewhere := c.InCluster() && w.PodsOnPools() == 0 && w.PendingPods() == 0
@@ -70,7 +70,7 @@ func withVariant(found []Stranded, variant Stranded) []Stranded {
 
 func (a *analysis) indexEarlier() {
 	a.earlier = map[model.WorkloadRef][]*model.Workload{}
-	for _, w := range a.Before.Workloads.All() {
+	for _, w := range a.Before.Workloads().All() {
 		ref := inDefaultNamespace(w.WorkloadRef)
 		a.earlier[ref] = append(a.earlier[ref], w)
 	}
@@ -113,7 +113,7 @@ func (a *analysis) judge(w *model.Workload) (Stranded, bool) {
 	}
 	s := Stranded{Workload: w, Pods: w.PodsOnPools() + w.PendingPods(), Pool: lost, Culprit: a.culprit(was, w, lost)}
 	if now := a.After().Pool(lost.Name); now != nil {
-		s.Obstacle = firstOf(fit(a.after, w, now).Reasons)
+		s.Obstacle = firstOf(a.after.Serves(w, now).Reasons)
 	}
 	s.Fate = a.fate(s)
 	return s, true
@@ -161,27 +161,14 @@ func (a *analysis) withOnly(o *model.Object) *scheduling.Scheduler {
 		if slices.Contains(a.Removed, o) {
 			written, removed = removed, written
 		}
-		a.alone[o] = a.Scheduler(State{World: a.Before.World.Changed(written, removed), Workloads: a.Before.Workloads})
+		a.alone[o] = a.Scheduler(a.Before.Changed(written, removed))
 	}
 	return a.alone[o]
 }
 
-// fit judges a static pool by the nodes that it keeps, since it launches none for a pod.
-func fit(s *scheduling.Scheduler, w *model.Workload, pool *model.Object) scheduling.Fit {
-	if pool.Pool.Replicas != nil && !KeepsNoNodes(pool) {
-		return s.FitExisting(w, pool)
-	}
-	return s.Fit(w, pool)
-}
-
-// KeepsNoNodes reports whether the pool is a static one with no replicas.
-func KeepsNoNodes(pool *model.Object) bool {
-	return pool.Pool.Replicas != nil && *pool.Pool.Replicas == 0
-}
-
 // serves counts an unknown verdict too: where sizes are not known, no pool ever gets a better one.
 func serves(s *scheduling.Scheduler, w *model.Workload, pool *model.Object) bool {
-	return fit(s, w, pool).Verdict != scheduling.No
+	return s.Serves(w, pool).Verdict != scheduling.No
 }
 
 func firstOf(reasons []scheduling.Reason) *scheduling.Reason {

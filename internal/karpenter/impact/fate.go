@@ -4,8 +4,10 @@ import (
 	"cmp"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/classdrift"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/cloud"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/drift"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
 // Outcome is what becomes of a stranded workload's running pods. New pods stay Pending in every case.
@@ -51,13 +53,12 @@ func (a *analysis) fate(s Stranded) Fate {
 		return Fate{Outcome: RunsOn, After: host.Node.ExpireAfter}
 	}
 	grace := cmp.Or(host.Node.TerminationGracePeriod, host.Provider.Traits().DefaultGracePeriod)
-	if now == nil || KeepsNoNodes(now) {
+	if now == nil || now.Pool.KeepsNoNodes() {
 		return a.fateInDrain(s.Workload, grace)
 	}
-	resists := a.Workloads.ResistsEviction(s.Workload)
+	resists := a.Workloads().ResistsEviction(s.Workload)
 	isStatic := host.Pool.Replicas != nil
-	// From 1.4, Karpenter leaves the pods that resist eviction out when it looks for room for a drifted node's pods.
-	overlooksThem := isStatic || a.Release(host.Provider).ID.AtLeast(1, 4)
+	overlooksThem := isStatic || a.After().Release(host.Provider).Has(release.DriftSkipsBlockedPods)
 	drifts := a.drifts(host, now)
 	switch {
 	case drifts && resists && grace != "" && overlooksThem:
@@ -74,7 +75,7 @@ func (a *analysis) hostOf(s Stranded) *model.Object {
 	if !a.InCluster() || s.Workload.PodsOn(s.Pool.Name) > 0 {
 		return s.Pool
 	}
-	for _, pool := range a.Before.World.Pools() {
+	for _, pool := range a.Before.Pools() {
 		if s.Workload.PodsOn(pool.Name) > 0 {
 			return pool
 		}
@@ -83,13 +84,13 @@ func (a *analysis) hostOf(s Stranded) *model.Object {
 }
 
 func (a *analysis) fateInDrain(w *model.Workload, grace string) Fate {
-	resists := a.Workloads.ResistsEviction(w)
+	resists := a.Workloads().ResistsEviction(w)
 	switch {
 	case resists && grace != "":
 		return Fate{Outcome: Killed, After: grace}
 	case resists:
 		return Fate{Outcome: HoldsNode}
-	case a.Workloads.HasBudget(w):
+	case a.Workloads().HasBudget(w):
 		return Fate{Outcome: EvictedInPart, After: grace}
 	default:
 		return Fate{Outcome: Evicted}
@@ -100,11 +101,11 @@ func (a *analysis) drifts(before, after *model.Object) bool {
 	if drift.Compare(before, after) != nil {
 		return true
 	}
-	stored := a.Before.World.ClassOf(before)
+	stored := a.Before.ClassOf(before)
 	edited := a.After().ClassOf(after)
 	if stored == nil || edited == nil || stored == edited {
 		return false
 	}
-	changes := classdrift.Compare(stored, edited, a.Release(edited.Provider).ID)
+	changes := cloud.ClassChanges(stored, edited, a.After().Release(edited.Provider).ID)
 	return len(changes) > 0 && changes[0].Effect >= classdrift.MayReplace
 }

@@ -2,37 +2,27 @@
 package impact
 
 import (
+	"cmp"
+	"context"
 	"slices"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/scheduling"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
-	"github.com/plumbline-k8s/plumbline/pkg/provider"
-	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
-
-// State is a cluster, or a set of files, at one moment. Workloads is nil where they were not read.
-type State struct {
-	World     *model.World
-	Workloads *model.Workloads
-}
 
 // Change compares two states. It works only when it is asked, remembers its work, and is not safe for concurrent use.
 type Change struct {
-	Before State
+	Before *model.World
 	// Written and Removed are the pools, overlays and classes that may differ afterwards.
 	Written, Removed []*model.Object
 	// Orphans is true where a removed pool leaves its nodes behind.
 	Orphans bool
-	// Workloads are those after the change.
-	Workloads *model.Workloads
 	// World is that after the change. If it is nil, it is made from the others when it is needed.
 	World *model.World
 	// Scheduler makes one that counts each pool's limits in full.
-	Scheduler func(State) *scheduling.Scheduler
-	// Release returns the controller's release for a provider.
-	Release func(provider.ID) release.Release
-	// Stopped may be nil. Once it returns true, the answers are incomplete.
-	Stopped func() bool
+	Scheduler func(*model.World) *scheduling.Scheduler
+	// Context ends the work. The answers are then incomplete.
+	Context context.Context
 
 	stranded []Stranded
 	analysed bool
@@ -41,13 +31,16 @@ type Change struct {
 // After returns the world after the change.
 func (c *Change) After() *model.World {
 	if c.World == nil {
-		c.World = c.Before.World.Changed(c.Written, c.Removed)
+		c.World = c.Before.Changed(c.Written, c.Removed)
 	}
 	return c.World
 }
 
+// Workloads returns those after the change, or nil if they were not read.
+func (c *Change) Workloads() *model.Workloads { return cmp.Or(c.World, c.Before).Workloads() }
+
 // InCluster reports whether the workloads are a cluster's pods, so that it is known where they run.
-func (c *Change) InCluster() bool { return c.Workloads.Listed(model.PodKind) }
+func (c *Change) InCluster() bool { return c.Workloads().Listed(model.PodKind) }
 
 // Stranded is a workload that some pool fitted before the change, and that none fits after it.
 type Stranded struct {
@@ -68,9 +61,13 @@ func (c *Change) StrandedBy(culprit *model.Object) []Stranded {
 	return slices.DeleteFunc(slices.Clone(c.all()), func(s Stranded) bool { return s.Culprit != culprit })
 }
 
-// Strands reports whether the change strands the workload.
-func (c *Change) Strands(workload model.WorkloadRef) bool {
-	return slices.ContainsFunc(c.all(), func(s Stranded) bool { return s.Workload.WorkloadRef == workload })
+// StrandingOf returns how the change strands a workload, if it does.
+func (c *Change) StrandingOf(workload model.WorkloadRef) (Stranded, bool) {
+	at, isFound := slices.BinarySearchFunc(c.all(), workload, func(s Stranded, ref model.WorkloadRef) int { return s.Workload.Compare(ref) })
+	if !isFound {
+		return Stranded{}, false
+	}
+	return c.all()[at], true
 }
 
 // HoldsNodesOf reports whether stranded pods keep Karpenter from replacing some of the pool's drifted nodes.

@@ -15,7 +15,7 @@ func (c *Change) Narrows(o *model.Object) bool {
 	if slices.Contains(c.Removed, o) {
 		return true
 	}
-	stored := c.Before.World.Get(kinds.Of(o), o.Name)
+	stored := c.Before.Get(kinds.Of(o), o.Name)
 	switch {
 	case o.Overlay != nil:
 		return stored == nil || !isSameOverlay(stored, o)
@@ -28,7 +28,7 @@ func (c *Change) Narrows(o *model.Object) bool {
 }
 
 func schedulesAlike(a, b *model.Object) bool {
-	sameKind := (a.Pool.Replicas == nil) == (b.Pool.Replicas == nil) && KeepsNoNodes(a) == KeepsNoNodes(b)
+	sameKind := (a.Pool.Replicas == nil) == (b.Pool.Replicas == nil) && a.Pool.KeepsNoNodes() == b.Pool.KeepsNoNodes()
 	return sameKind && a.Node.ClassRef == b.Node.ClassRef && slices.Equal(a.Node.Taints, b.Node.Taints) &&
 		maps.Equal(a.Pool.Limits, b.Pool.Limits) && HaveSameEntries(a, b)
 }

@@ -106,3 +106,9 @@ func IsKarpenters(apiVersion, name string) bool {
 	}
 	return model.IsClassKind(name) || provider.ForGroup(group).IsKnown() && Successor(name) != ""
 }
+
+// IsKnownName reports whether a kind has the name of one of Karpenter's.
+func IsKnownName(kind string) bool {
+	_, isOwn := Get(kind)
+	return isOwn || model.IsClassKind(kind)
+}

@@ -3,6 +3,7 @@ package reach
 import (
 	"slices"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/supply"
 	"github.com/plumbline-k8s/plumbline/pkg/catalog"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
@@ -18,23 +19,12 @@ func (m Matcher) CatalogFor(o *model.Object, id provider.ID) *catalog.Catalog {
 	return m.Catalog.For(id, group)
 }
 
-// Narrows reports whether a catalog can judge the key for the provider's objects. Another provider's key is a custom
-// label there, even where the two share a catalog, and early releases lacked some labels or gave them other values.
-func (m Matcher) Narrows(key string, id provider.ID) bool {
-	if id.IsKnown() && id.IsCustom(key) || m.Release.Behaviour.LacksLabel(key) {
-		return false
-	}
-	hadOtherValues := !m.Release.ID.IsZero() && !m.Release.Behaviour.NamesAccelerators
-	return !hadOtherValues || key != id.Traits().Hardware.AcceleratorName
-}
+// Narrows reports whether a catalog can judge the key for the provider's objects.
+func (m Matcher) Narrows(key string, id provider.ID) bool { return supply.Narrows(key, id, m.Release) }
 
 // Narrowing returns those of the object's constraints that a catalog can judge.
 func (m Matcher) Narrowing(o *model.Object, id provider.ID) requirement.List {
-	isIdle := func(c requirement.Constraint) bool { return !m.Narrows(c.Key, id) }
-	if !slices.ContainsFunc(o.Requirements, isIdle) {
-		return o.Requirements
-	}
-	return slices.DeleteFunc(slices.Clone(o.Requirements), isIdle)
+	return supply.Narrowing(o.Requirements, id, m.Release)
 }
 
 // Types returns the catalog's types that both the overlay and the pool allow, and whether the catalog can tell.

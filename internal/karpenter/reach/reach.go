@@ -4,9 +4,9 @@ package reach
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/runtimecheck"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/supply"
 	"github.com/plumbline-k8s/plumbline/pkg/catalog"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
@@ -109,16 +109,8 @@ func hidesLabels(pool *model.Object) bool {
 	return pool.Unresolved && slices.ContainsFunc(pool.Entries, func(e requirement.Entry) bool { return e.IsLabel && pool.IsPlaceholder(e.Key) })
 }
 
-// system returns the operating system that the pool's class gives its instance types, or "" if that is not known.
 func (m Matcher) system(pool *model.Object) string {
-	class := m.World.ClassOf(pool)
-	switch {
-	case class == nil || class.Class.ImageFamily == "" || !pool.Provider.IsKnown():
-		return ""
-	case strings.HasPrefix(class.Class.ImageFamily, "windows"):
-		return "windows"
-	}
-	return "linux"
+	return supply.System(pool.Provider, m.World.ClassOf(pool))
 }
 
 // Applies reports whether Karpenter applies the overlay within the pool, even if only to types that the pool never launches.

@@ -111,10 +111,10 @@ func (c *checker) entry(e requirement.Entry) {
 }
 
 func (c *checker) knownValues(e requirement.Entry, label provider.Label) {
-	if !c.release.Behaviour.ChecksProviderValues {
+	if !c.release.Has(release.ChecksProviderValues) {
 		label, _ = provider.Core.Label(label.Key)
 	}
-	known := KnownValues(label, c.release.Behaviour)
+	known := KnownValues(label, c.release)
 	valid := len(slices.DeleteFunc(slices.Clone(e.Values), func(v string) bool { return !slices.Contains(known, v) }))
 	needed := max(e.MinValues, 1)
 	if valid < needed && len(e.Values) >= needed {
@@ -139,15 +139,15 @@ func inDomain(key, domain string) bool {
 func (c *checker) tooNew(key string, wellKnown bool) bool {
 	group, _ := c.provider.NodeClass()
 	suspect := wellKnown && provider.Domain(key) == group ||
-		!wellKnown && c.release.Behaviour.RestrictsKubernetesDomains && (inDomain(key, "kubernetes.io") || inDomain(key, "k8s.io"))
+		!wellKnown && c.release.Has(release.RestrictsKubernetesDomains) && (inDomain(key, "kubernetes.io") || inDomain(key, "k8s.io"))
 	return suspect && !c.release.Schema.Kind(model.Group, model.NodePool).Allowlist("v1").AllowsKey(key)
 }
 
 func (c *checker) checksValues(label provider.Label) bool {
 	if label.Key == provider.CapacityType {
-		return c.release.Behaviour.ChecksCapacityType && !MayAddCapacityTypes(c.object)
+		return c.release.Has(release.ChecksCapacityType) && !MayAddCapacityTypes(c.object)
 	}
-	return label.Closed && provider.ForKey(label.Key).IsKnown() && c.release.Behaviour.ChecksProviderValues
+	return label.Closed && provider.ForKey(label.Key).IsKnown() && c.release.Has(release.ChecksProviderValues)
 }
 
 // MayAddCapacityTypes reports whether the object is for a provider whose capacity types we cannot know. Kwok has the core's.
@@ -156,8 +156,8 @@ func MayAddCapacityTypes(o *model.Object) bool {
 }
 
 // KnownValues returns the label's values in a release.
-func KnownValues(label provider.Label, b release.Behaviour) []string {
-	if label.Key == provider.CapacityType && !b.KnowsReserved {
+func KnownValues(label provider.Label, running release.Release) []string {
+	if label.Key == provider.CapacityType && !running.Has(release.KnowsReserved) {
 		return []string{"on-demand", "spot"}
 	}
 	return label.Values

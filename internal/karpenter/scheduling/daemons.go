@@ -9,6 +9,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/allocatable"
 	"github.com/plumbline-k8s/plumbline/pkg/catalog"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
 
@@ -22,7 +23,7 @@ type daemon struct {
 	hazy bool
 }
 
-func (p *supply) placeDaemons(daemonSets []*model.Workload) {
+func (p *stock) placeDaemons(daemonSets []*model.Workload) {
 	resources := map[string]bool{}
 	for _, set := range daemonSets {
 		placed, counts := p.placeDaemon(set)
@@ -38,9 +39,9 @@ func (p *supply) placeDaemons(daemonSets []*model.Workload) {
 }
 
 // placeDaemon counts a DaemonSet that tolerates the pool and could match one of its nodes, whatever the pod selects.
-func (p *supply) placeDaemon(set *model.Workload) (placed daemon, counts bool) {
+func (p *stock) placeDaemon(set *model.Workload) (placed daemon, counts bool) {
 	pod := set.Pod
-	if pod.UnreadableField != "" || pod.ClaimsDevices && p.ignoresDeviceClaims {
+	if pod.UnreadableField != "" || pod.ClaimsDevices && p.release.Has(release.IgnoresDeviceClaims) {
 		return daemon{}, false
 	}
 	placed = daemon{Workload: set, requests: model.Resources{allocatable.Pods: allocatable.One}}
@@ -77,7 +78,7 @@ func (p *supply) placeDaemon(set *model.Workload) (placed daemon, counts bool) {
 	return placed, counts
 }
 
-func (p *supply) keepsDaemonOff(want requirement.Constraint) bool {
+func (p *stock) keepsDaemonOff(want requirement.Constraint) bool {
 	has := p.defined.Get(want.Key)
 	offered, restricted := p.offers[want.Key]
 	switch {
@@ -86,12 +87,12 @@ func (p *supply) keepsDaemonOff(want requirement.Constraint) bool {
 	case has == nil && !p.knowsLabel(want.Key):
 		return !want.Set.MatchesAbsent()
 	default:
-		return p.countsDaemonsPerType && restricted && !meets(want.Set, offered.sure)
+		return p.release.Has(release.CountsDaemonsPerType) && restricted && !meets(want.Set, offered.Sure)
 	}
 }
 
-func (p *supply) daemonTypes(wants requirement.List) catalog.Types {
-	if p.countsDaemonsPerType {
+func (p *stock) daemonTypes(wants requirement.List) catalog.Types {
+	if p.release.Has(release.CountsDaemonsPerType) {
 		return p.typesFor(wants)
 	}
 	return p.catalog.All()
@@ -99,7 +100,7 @@ func (p *supply) daemonTypes(wants requirement.List) catalog.Types {
 
 // checkHostPorts rules out the types on which a DaemonSet holds one of the pod's ports.
 func (t *trial) checkHostPorts() {
-	if !t.countsDaemonPorts {
+	if !t.release.Has(release.CountsDaemonPorts) {
 		return
 	}
 	for _, port := range t.need.pod.HostPorts {
@@ -134,9 +135,9 @@ func portTaken(port model.HostPort, holder daemon) Reason {
 
 // Runs says whether a DaemonSet gets a pod on the pool's nodes. For Fits, the types are those on which it does.
 func (s *Scheduler) Runs(daemonSet *model.Workload, pool *model.Object) Fit {
-	offered := s.supplyOf(pool)
+	offered := s.stockOf(pool)
 	need := s.demandOf(daemonSet, offered.dialect)
-	fit := Fit{Pool: pool, supply: offered}
+	fit := Fit{Pool: pool, stock: offered}
 	if field := need.pod.UnreadableField; field != "" {
 		return fit.decide([]Reason{unreadable(field)})
 	}

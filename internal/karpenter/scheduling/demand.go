@@ -65,13 +65,13 @@ func (s *Scheduler) demandOf(w *model.Workload, d *dialect) *demand {
 		requests:    model.Resources{allocatable.Pods: allocatable.One},
 	}
 	need.addRequests(d.requestsOf(w.Pod))
-	need.admit(s.in.Workloads)
+	need.admit(s.in.World.Workloads())
 	need.resources = slices.Sorted(maps.Keys(need.requests))
 	need.findIgnored(d)
 	if field := w.Pod.HazyField; field != "" {
 		need.doubts = append(need.doubts, doubt("the pod's %s holds a placeholder", field))
 	}
-	need.plan(d, need.placeVolumes(s.in.Workloads, d))
+	need.plan(d, need.placeVolumes(s.in.World.Workloads(), d))
 	s.demands[key] = need
 	return need
 }

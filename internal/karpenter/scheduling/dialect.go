@@ -3,8 +3,7 @@ package scheduling
 import (
 	"slices"
 
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/controller"
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/reach"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/supply"
 	"github.com/plumbline-k8s/plumbline/pkg/catalog"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
@@ -12,36 +11,8 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
 
-// habits are the ways in which the scheduler differs between releases.
-type habits struct {
-	countsDaemonPorts      bool
-	mayWaiveMinValues      bool
-	ignoresImmediateClaims bool
-	ignoresDeviceClaims    bool
-	readsPodResources      bool
-	comparesTolerations    bool
-	readsAllVolumeTerms    bool
-	countsDaemonsPerType   bool
-	narrowsMinValues       bool
-}
-
-func habitsOf(id release.ID) habits {
-	return habits{
-		countsDaemonPorts:      id.AtLeast(1, 4),
-		mayWaiveMinValues:      id.AtLeast(1, 6),
-		ignoresImmediateClaims: id.AtLeast(1, 7),
-		ignoresDeviceClaims:    id.AtLeast(1, 7),
-		readsPodResources:      id.AtLeast(1, 8),
-		comparesTolerations:    id.AtLeast(1, 9),
-		readsAllVolumeTerms:    id.AtLeast(1, 13),
-		countsDaemonsPerType:   id.AtLeast(1, 14),
-		narrowsMinValues:       id.Compare(release.ID{Major: 1, Minor: 14, Patch: 3}) >= 0,
-	}
-}
-
 // dialect is how one controller reads pods. The pools of one NodeClass group share it, and with it their demands.
 type dialect struct {
-	habits
 	provider provider.ID
 	release  release.Release
 	// allowlist has the keys that the release knows. It allows all where the provider's release cannot be seen.
@@ -55,27 +26,17 @@ func (s *Scheduler) dialectOf(pool *model.Object) *dialect {
 	if known := s.dialects[group]; known != nil {
 		return known
 	}
-	running := s.releaseOf(pool.Provider)
+	running := s.in.World.Release(pool.Provider)
 	d := &dialect{
-		habits:    habitsOf(running.ID),
-		provider:  pool.Provider,
-		release:   running,
-		allowlist: running.Schema.Kind(model.Group, model.NodePool).Allowlist("v1"),
+		provider: pool.Provider,
+		release:  running,
+		catalog:  s.in.Catalog.For(pool.Provider, group),
 	}
-	if s.in.Catalog != nil {
-		d.catalog = s.in.Catalog(pool)
+	if !running.IsAssumed {
+		d.allowlist = running.Schema.Kind(model.Group, model.NodePool).Allowlist("v1")
 	}
 	s.dialects[group] = d
 	return d
-}
-
-func (s *Scheduler) releaseOf(id provider.ID) release.Release {
-	if s.in.Release != nil && !id.Traits().Managed {
-		if running := s.in.Release(id); !running.ID.IsZero() {
-			return running
-		}
-	}
-	return controller.Guess(id)
 }
 
 // knowsLabel reports whether the provider, in this release, gives its nodes the label without being asked to.
@@ -98,7 +59,7 @@ func (d *dialect) isHardware(key string) bool {
 
 // selectsTypes reports whether the catalog can judge the label.
 func (d *dialect) selectsTypes(key string) bool {
-	return d.catalog != nil && d.catalog.Values(key) != nil && reach.Matcher{Release: d.release}.Narrows(key, d.provider)
+	return d.catalog != nil && d.catalog.Values(key) != nil && supply.Narrows(key, d.provider, d.release)
 }
 
 // typesFor returns the catalog's types that may meet the constraints.
@@ -108,7 +69,7 @@ func (d *dialect) typesFor(constraints requirement.List) catalog.Types {
 
 // requestsOf returns what the controller takes the pod to ask for, without its overhead. The map is shared.
 func (d *dialect) requestsOf(pod *model.Pod) model.Resources {
-	if d.readsPodResources {
+	if d.release.Has(release.ReadsPodResources) {
 		return pod.Requests
 	}
 	return pod.ContainerRequests

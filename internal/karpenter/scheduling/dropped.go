@@ -39,7 +39,7 @@ func (s *Scheduler) settle(weight int64) {
 
 func (s *Scheduler) findDrop(overlay *model.Object, kept *survivors) *Drop {
 	id := s.in.World.ProviderOf(overlay)
-	if refusals := runtimecheck.Refusals(overlay, id, s.releaseOf(id)); len(refusals) > 0 {
+	if refusals := runtimecheck.Refusals(overlay, id, s.in.World.Release(id)); len(refusals) > 0 {
 		return &Drop{Problem: refusals[0].Problem}
 	}
 	isKept := func(other *model.Object) bool { return s.drops[other] == nil }

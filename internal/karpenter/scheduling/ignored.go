@@ -12,6 +12,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
 
@@ -31,7 +32,7 @@ func (need *demand) findIgnored(d *dialect) {
 	if pod.Gated {
 		need.ignore("spec.schedulingGates", "has schedulingGates", "Karpenter sees the pod once its gates are removed.")
 	}
-	if pod.ClaimsDevices && d.ignoresDeviceClaims {
+	if pod.ClaimsDevices && d.release.Has(release.IgnoresDeviceClaims) {
 		need.ignore("spec.resourceClaims", "has resourceClaims (dynamic resource allocation), unless IGNORE_DRA_REQUESTS is false",
 			"Request the device as an extended resource, or give it a static pool.")
 	}
@@ -88,9 +89,9 @@ func (d *dialect) restricts(key string) bool {
 	case inDomain(key, model.Group):
 		return !described && (d.provider.IsKnown() || provider.Domain(key) == model.Group)
 	case d.provider.Traits().HasReleases && inDomain(key, group):
-		return label.Source == provider.ClassName || !d.allowlist.AllowsKey(key) || !described && d.release.Schema == nil
+		return label.Source == provider.ClassName || !d.allowlist.AllowsKey(key) || !described && (d.release.IsAssumed || d.release.Schema == nil)
 	case inDomain(key, "kubernetes.io") || inDomain(key, "k8s.io"):
-		return !described && d.release.Behaviour.RestrictsKubernetesDomains && !d.allowlist.AllowsKey(key)
+		return !described && d.release.Has(release.RestrictsKubernetesDomains) && !d.allowlist.AllowsKey(key)
 	default:
 		return false
 	}
@@ -117,13 +118,12 @@ func (d *dialect) otherKey(key string) string {
 // checkedValues returns the values of which an In must have one, or nil if the controller does not check the key.
 func (d *dialect) checkedValues(key string) []string {
 	label, _ := d.provider.Label(key)
-	behaviour := d.release.Behaviour
-	isChecked := label.Closed && provider.ForKey(key) != provider.Core && behaviour.ChecksProviderValues
+	isChecked := label.Closed && provider.ForKey(key) != provider.Core && d.release.Has(release.ChecksProviderValues)
 	if key == provider.CapacityType {
-		isChecked = behaviour.ChecksCapacityType && d.provider.IsKnown()
+		isChecked = d.release.Has(release.ChecksCapacityType) && d.provider.IsKnown()
 	}
 	if !isChecked {
 		return nil
 	}
-	return runtimecheck.KnownValues(label, behaviour)
+	return runtimecheck.KnownValues(label, d.release)
 }

@@ -12,7 +12,7 @@ import (
 // trial holds one attempt against one pool. A check that fails records why, and leaves the types as they were, so that
 // the later checks can still find their own reasons.
 type trial struct {
-	*supply
+	*stock
 	*attempt
 	scheduler *Scheduler
 	need      *demand
@@ -41,10 +41,10 @@ func (o outcome) betterThan(other outcome) bool {
 }
 
 // best runs the checks on each of the step's attempts, and returns the best outcome.
-func (s *Scheduler) best(need *demand, offered *supply, tries step, checks func(*trial)) outcome {
+func (s *Scheduler) best(need *demand, offered *stock, tries step, checks func(*trial)) outcome {
 	var best outcome
 	for i, try := range tries {
-		t := &trial{supply: offered, attempt: try, scheduler: s, need: need}
+		t := &trial{stock: offered, attempt: try, scheduler: s, need: need}
 		checks(t)
 		result := outcome{types: t.sure}
 		result.verdict, result.reasons = verdictOf(t.reasons)
@@ -72,8 +72,8 @@ func (t *trial) checkPlacement() {
 	t.checkHardware()
 }
 
-func (s *Scheduler) judge(need *demand, offered *supply) Fit {
-	fit := Fit{Pool: offered.pool, supply: offered}
+func (s *Scheduler) judge(need *demand, offered *stock) Fit {
+	fit := Fit{Pool: offered.pool, stock: offered}
 	if field := need.pod.UnreadableField; field != "" {
 		return fit.decide([]Reason{unreadable(field)})
 	}
@@ -101,8 +101,8 @@ func (s *Scheduler) judge(need *demand, offered *supply) Fit {
 	return fit.decide(slices.Concat(offered.faults, best.reasons, need.doubts))
 }
 
-func (s *Scheduler) judgeExisting(need *demand, offered *supply) Fit {
-	fit := Fit{Pool: offered.pool, supply: offered}
+func (s *Scheduler) judgeExisting(need *demand, offered *stock) Fit {
+	fit := Fit{Pool: offered.pool, stock: offered}
 	if field := need.pod.UnreadableField; field != "" {
 		return fit.decide([]Reason{unreadable(field)})
 	}
@@ -121,7 +121,7 @@ func unreadable(field string) Reason {
 }
 
 // reasonsByTerm says why each of the pod's alternative terms fails, given the outcome for the last of them.
-func (s *Scheduler) reasonsByTerm(need *demand, offered *supply, last outcome) []Reason {
+func (s *Scheduler) reasonsByTerm(need *demand, offered *stock, last outcome) []Reason {
 	if len(need.terms) == 1 {
 		return last.reasons
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/allocatable"
 	"github.com/plumbline-k8s/plumbline/pkg/catalog"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
 const resourceNodes = "nodes"
@@ -48,7 +49,7 @@ func (t *trial) checkExhaustion() {
 func (t *trial) isExhausted(l limit) bool {
 	switch l.resource {
 	case resourceNodes:
-		return l.left() < 0 || l.left() == 0 && t.release.Behaviour.LimitsDynamicNodes
+		return l.left() < 0 || l.left() == 0 && t.release.Has(release.LimitsDynamicNodes)
 	case allocatable.CPU, allocatable.Memory, allocatable.Pods, allocatable.Storage:
 		return l.left() <= 0
 	default:

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/allocatable"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/supply"
 	"github.com/plumbline-k8s/plumbline/pkg/catalog"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
@@ -21,16 +22,12 @@ type machinesKey struct {
 	class   *model.Object
 }
 
-func (s *Scheduler) machinesOf(d *dialect, class *model.Object) *machines {
-	key := machinesKey{d, class}
+func (s *Scheduler) machinesOf(d *dialect, own supply.Supply) *machines {
+	key := machinesKey{d, own.Class}
 	if known := s.machines[key]; known != nil {
 		return known
 	}
-	in := allocatable.Input{Catalog: d.catalog, Provider: d.provider, Release: d.release.ID}
-	if class != nil {
-		in.Class = class.Class
-	}
-	m := &machines{Table: allocatable.New(in), catalog: d.catalog}
+	m := &machines{Table: allocatable.New(d.catalog, own.Sizer()), catalog: d.catalog}
 	s.machines[key] = m
 	return m
 }
@@ -63,7 +60,7 @@ type column struct {
 	least, most *ladder
 }
 
-func (p *supply) columnOf(of amounts) *column {
+func (p *stock) columnOf(of amounts) *column {
 	c := &column{of: of, most: newLadder(p.catalog.All(), func(index int) int64 { return of[index].Most })}
 	c.least = c.most
 	if slices.ContainsFunc(of, func(a allocatable.Amount) bool { return !a.Known() }) {
@@ -73,7 +70,7 @@ func (p *supply) columnOf(of amounts) *column {
 }
 
 // capacity returns what each type has of the resource, with the overlays that reach the pool.
-func (p *supply) capacity(name string) *column {
+func (p *stock) capacity(name string) *column {
 	if known := p.capacities[name]; known != nil {
 		return known
 	}
@@ -82,7 +79,7 @@ func (p *supply) capacity(name string) *column {
 }
 
 // room returns what each type leaves of the resource for a pod, once the DaemonSets have theirs. It may be below zero.
-func (p *supply) room(name string) *column {
+func (p *stock) room(name string) *column {
 	if known := p.rooms[name]; known != nil {
 		return known
 	}
@@ -119,7 +116,7 @@ func less(have, taken allocatable.Amount) allocatable.Amount {
 }
 
 // takenByDaemons adds up what the DaemonSets request on one type.
-func (p *supply) takenByDaemons(name string, index int) int64 {
+func (p *stock) takenByDaemons(name string, index int) int64 {
 	var taken int64
 	for _, placed := range p.daemons {
 		if !placed.hazy && placed.types.Has(index) {
@@ -130,7 +127,7 @@ func (p *supply) takenByDaemons(name string, index int) int64 {
 }
 
 // greediestDaemon returns the DaemonSet that requests the most on one type. There must be one that requests some.
-func (p *supply) greediestDaemon(name string, index int) daemon {
+func (p *stock) greediestDaemon(name string, index int) daemon {
 	var greediest daemon
 	for _, placed := range p.daemons {
 		if !placed.hazy && placed.types.Has(index) && placed.requests[name] > greediest.requests[name] {

@@ -9,14 +9,15 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/catalog"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
 
 // checkMinValues counts, as Karpenter does, the values among the types that are left once the pod has narrowed them.
 func (t *trial) checkMinValues() {
 	policy := t.scheduler.in.World.Facts().MinValuesPolicy
-	mayBeWaived := t.scheduler.in.MinValuesBestEffort || policy == model.MinValuesBestEffort || policy == model.MinValuesHidden
-	if mayBeWaived && t.mayWaiveMinValues && !t.provider.Traits().Managed {
+	mayBeWaived := policy == model.MinValuesBestEffort || policy == model.MinValuesHidden
+	if mayBeWaived && t.release.Has(release.HasMinValuesPolicy) && !t.provider.Traits().Managed {
 		return
 	}
 	for i := range t.pool.Requirements {
@@ -64,16 +65,16 @@ func hasValues(known *catalog.Catalog, types catalog.Types, has *requirement.Con
 func (t *trial) countOfferedValues(has *requirement.Constraint) {
 	offered := anything
 	if known, restricted := t.offers[has.Key]; restricted {
-		offered = known.possible
+		offered = known.Possible
 	}
 	left := t.allowed(has.Key).Intersect(offered)
 	values, _ := left.Values()
 	isTooFew := func(set requirement.Set) bool { return set.Len() < int64(has.MinValues) }
 	isPinned := has.MinValues > 1 && t.spreadsOver(has.Key)
 	switch {
-	case isTooFew(offered), isTooFew(left) && t.narrowsMinValues:
+	case isTooFew(offered), isTooFew(left) && t.release.Has(release.NarrowsMinValues):
 		t.add(t.tooFewValues(has, func() []string { return values }))
-	case isPinned && t.narrowsMinValues:
+	case isPinned && t.release.Has(release.NarrowsMinValues):
 		t.add(t.pinnedBySpread(has))
 	case isPinned, isTooFew(left):
 		t.add(doubt("the pod leaves fewer values of %s than the pool's minValues of %s, so the API server may refuse the NodeClaim",

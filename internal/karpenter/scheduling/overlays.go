@@ -27,14 +27,14 @@ func (s *Scheduler) matcher(d *dialect) reach.Matcher {
 
 // overlaysOf returns the overlays that give the pool capacity, in Karpenter's order. Where the controller cannot be
 // seen, its feature gate is taken to be on.
-func (s *Scheduler) overlaysOf(p *supply) []overlay {
+func (s *Scheduler) overlaysOf(p *stock) []overlay {
 	_, hasGate := p.release.Behaviour.FeatureGates[controller.NodeOverlay]
 	if !hasGate || controller.IsOff(s.in.World.Facts(), controller.NodeOverlay) || p.provider.Traits().Managed {
 		return nil
 	}
 	lacksOffering := func(c requirement.Constraint) bool {
 		offered, restricted := p.offers[c.Key]
-		return restricted && !meets(c.Set, offered.possible)
+		return restricted && !meets(c.Set, offered.Possible)
 	}
 	var giving []*model.Object
 	for _, o := range s.in.World.Overlays() {
@@ -52,7 +52,7 @@ func (s *Scheduler) overlaysOf(p *supply) []overlay {
 }
 
 // withOverlays returns the provider's amounts, but where an overlay sets the resource. The first overlay wins.
-func (p *supply) withOverlays(name string, provided func(index int) allocatable.Amount) amounts {
+func (p *stock) withOverlays(name string, provided func(index int) allocatable.Amount) amounts {
 	all := make(amounts, p.catalog.Len())
 	for index := range all {
 		all[index] = provided(index)
@@ -75,7 +75,7 @@ func (p *supply) withOverlays(name string, provided func(index int) allocatable.
 }
 
 // hugePageSizes names the resources of huge pages that overlays give the pool.
-func (p *supply) hugePageSizes() []string {
+func (p *stock) hugePageSizes() []string {
 	var sizes []string
 	for _, o := range p.overlays {
 		for name := range o.Overlay.Capacity {
@@ -88,7 +88,7 @@ func (p *supply) hugePageSizes() []string {
 }
 
 // takeHugePages takes from each type's memory the huge pages that overlays give it.
-func (p *supply) takeHugePages(memory amounts) {
+func (p *stock) takeHugePages(memory amounts) {
 	for _, name := range p.hugePageSizes() {
 		for index, pages := range p.capacity(name).of {
 			if pages.Most == 0 {
@@ -101,7 +101,7 @@ func (p *supply) takeHugePages(memory amounts) {
 }
 
 // hugePagesOn adds up the huge pages that one type is known to have.
-func (p *supply) hugePagesOn(index int) int64 {
+func (p *stock) hugePagesOn(index int) int64 {
 	var total int64
 	for _, name := range p.hugePageSizes() {
 		total = min(total+p.capacity(name).of[index].Least, allocatable.Unbounded)

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/allocatable"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/cloud"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/catalog"
-	"github.com/plumbline-k8s/plumbline/pkg/provider"
 )
 
 // resourcesInPlay names what must have room. A type that is short of what the pod does not request is no use either.
@@ -181,12 +181,6 @@ func (t *trial) nameLargest(among catalog.Types, name string, index int) string 
 	}
 }
 
-var diskSettings = map[provider.ID]string{
-	provider.AWS:      ", with blockDeviceMappings or instanceStorePolicy: RAID0",
-	provider.Azure:    ", with osDiskSizeGB",
-	provider.AutoMode: ", with ephemeralStorage.size",
-}
-
 // makeRoom words the change that gives a pool more of a resource, after the change to the pod.
 func (t *trial) makeRoom(name, inPod string) (poolField, remedy string) {
 	class := "the NodeClass"
@@ -195,7 +189,7 @@ func (t *trial) makeRoom(name, inPod string) (poolField, remedy string) {
 	}
 	classRef := t.pool.NodeField(classRefField)
 	if name == allocatable.Storage {
-		return classRef, fmt.Sprintf("%s, or give the nodes a larger disk in %s%s.", inPod, class, diskSettings[t.provider])
+		return classRef, fmt.Sprintf("%s, or give the nodes a larger disk in %s%s.", inPod, class, t.diskSettings())
 	}
 	wanted := t.catalog.Matching(t.hardwareWants())
 	suited := t.withRoomForAll(wanted, t.resourcesInPlay())
@@ -246,4 +240,11 @@ func (t *trial) noneHasAll(among catalog.Types, names []string) Reason {
 		told.poolField, told.remedy = t.makeRoom(short, inPod)
 		return told
 	}}
+}
+
+func (t *trial) diskSettings() string {
+	if settings := cloud.Of(t.provider).DiskSettings; settings != "" {
+		return ", with " + settings
+	}
+	return ""
 }

@@ -1,7 +1,7 @@
 // Package scheduling predicts whether Karpenter's scheduler can launch a node in a pool for a workload, and if not, why.
 //
-// A pool is turned into a supply, and a workload into a demand, each once. A trial then holds one of the demand's
-// attempts against one supply.
+// A pool's supply is turned into a stock, and a workload into a demand, each once. A trial then holds one of the demand's
+// attempts against one stock.
 package scheduling
 
 import (
@@ -10,43 +10,30 @@ import (
 	"slices"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/allocatable"
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/reach"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/supply"
 	"github.com/plumbline-k8s/plumbline/pkg/catalog"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
-	"github.com/plumbline-k8s/plumbline/pkg/provider"
-	"github.com/plumbline-k8s/plumbline/pkg/release"
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
 
 // Input is what a Scheduler knows. Only World is required.
 type Input struct {
 	World *model.World
-	// Workloads supplies the DaemonSets, volumes and RuntimeClasses.
-	Workloads *model.Workloads
-	// Catalog returns the instance types of a pool's provider, or nil if there are none.
-	Catalog func(pool *model.Object) *catalog.Catalog
-	// Release returns the controller's release for a provider. The default is the newest.
-	Release func(provider.ID) release.Release
+	// Catalog may be nil.
+	Catalog *catalog.Catalog
+	// Obstacle returns what the rules find that keeps a pool from launching, or nil. It may be nil.
+	Obstacle func(pool *model.Object) *supply.Obstacle
 	// OverlaysReadRequirements is for builds of Karpenter that match overlays against a pool's custom requirements.
 	OverlaysReadRequirements bool
-	// MinValuesBestEffort is true where the controller runs with that policy.
-	MinValuesBestEffort bool
 	// IgnoreUsage judges each pool as if it had no nodes yet, so that a limit counts in full.
 	IgnoreUsage bool
-}
-
-// CatalogsOf makes Input.Catalog from the engine's catalog, which may be nil.
-func CatalogsOf(known *catalog.Catalog) func(pool *model.Object) *catalog.Catalog {
-	return func(pool *model.Object) *catalog.Catalog {
-		return reach.Matcher{Catalog: known}.CatalogFor(pool, pool.Provider)
-	}
 }
 
 // Scheduler answers for the pools of one world. It remembers its work, and is not safe for concurrent use.
 type Scheduler struct {
 	in       Input
 	pools    []*model.Object
-	supplies map[*model.Object]*supply
+	stocks   map[*model.Object]*stock
 	demands  map[demandKey]*demand
 	dialects map[string]*dialect
 	machines map[machinesKey]*machines
@@ -61,7 +48,7 @@ func New(in Input) *Scheduler {
 	return &Scheduler{
 		in:       in,
 		pools:    ByPrecedence(in.World.Pools()),
-		supplies: map[*model.Object]*supply{},
+		stocks:   map[*model.Object]*stock{},
 		demands:  map[demandKey]*demand{},
 		dialects: map[string]*dialect{},
 		machines: map[machinesKey]*machines{},
@@ -104,8 +91,8 @@ type Fit struct {
 	// Relaxations counts the terms and preferences that Karpenter drops before it gets to this pool.
 	Relaxations int
 
-	supply *supply
-	types  catalog.Types
+	stock *stock
+	types catalog.Types
 }
 
 // Has reports whether one of the reasons is of the kind.
@@ -116,10 +103,10 @@ func (f Fit) Has(kind Kind) bool {
 // Types names the instance types that are known to hold the pod, smallest first. It is empty unless the Verdict is Fits
 // and there is a catalog.
 func (f Fit) Types() []string {
-	if f.Verdict != Fits || f.supply.machines == nil {
+	if f.Verdict != Fits || f.stock.machines == nil {
 		return nil
 	}
-	return f.supply.machines.bySize(f.types)
+	return f.stock.machines.bySize(f.types)
 }
 
 // Needs describes a workload's pod as the controller reads it.
@@ -143,7 +130,7 @@ func (s *Scheduler) Needs(w *model.Workload, pool *model.Object) Needs {
 
 // Fit says whether the pool would launch a node for a pending pod of the workload. The pool need not be in the World.
 func (s *Scheduler) Fit(w *model.Workload, pool *model.Object) Fit {
-	offered := s.supplyOf(pool)
+	offered := s.stockOf(pool)
 	if pool.Pool.Replicas != nil {
 		onItsNodes := s.FitExisting(w, pool)
 		static := staticPool()
@@ -156,7 +143,7 @@ func (s *Scheduler) Fit(w *model.Workload, pool *model.Object) Fit {
 // FitExisting says whether the pod can run on a node that the pool has launched of its own accord, as a static pool does.
 // There kube-scheduler decides, so Karpenter's habits do not count, nor do the pool's limits.
 func (s *Scheduler) FitExisting(w *model.Workload, pool *model.Object) Fit {
-	offered := s.supplyOf(pool)
+	offered := s.stockOf(pool)
 	return s.judgeExisting(s.demandOf(w, offered.dialect), offered)
 }
 
@@ -181,10 +168,19 @@ func (s *Scheduler) Verdict(w *model.Workload) Verdict {
 	return best
 }
 
+// Serves says whether the pool gives the workload nodes. A static pool does so by those that it keeps, since it launches
+// none for a pod.
+func (s *Scheduler) Serves(w *model.Workload, pool *model.Object) Fit {
+	if pool.Pool.Replicas != nil && !pool.Pool.KeepsNoNodes() {
+		return s.FitExisting(w, pool)
+	}
+	return s.Fit(w, pool)
+}
+
 // StaticHome returns a static pool on whose nodes the pod may run, or nil.
 func (s *Scheduler) StaticHome(w *model.Workload) *model.Object {
 	for _, pool := range s.pools {
-		if pool.Pool.Replicas != nil && s.FitExisting(w, pool).Verdict != No {
+		if pool.Pool.Replicas != nil && s.Serves(w, pool).Verdict != No {
 			return pool
 		}
 	}

@@ -71,9 +71,9 @@ func (s *Scheduler) Stalls(w *model.Workload) []Stall {
 
 func (s *Scheduler) stallOf(w *model.Workload, spread model.Spread) (stall Stall, found bool) {
 	stall = Stall{Spread: spread, Replicas: w.Replicas, Tainted: true}
-	var others []*supply
+	var others []*stock
 	for _, pool := range s.pools {
-		offered := s.supplyOf(pool)
+		offered := s.stockOf(pool)
 		if pool.Pool.Replicas != nil || offered.isBroken() {
 			continue
 		}
@@ -112,14 +112,14 @@ func (s *Scheduler) wouldServe(w *model.Workload, pool *model.Object) bool {
 	return fit.Verdict != No || !slices.ContainsFunc(fit.Reasons, func(r Reason) bool { return r.Kind != LimitReached })
 }
 
-func (p *supply) toleratedBy(need *demand) bool {
+func (p *stock) toleratedBy(need *demand) bool {
 	return !slices.ContainsFunc(p.pool.Node.Taints, func(taint model.Taint) bool { return !p.tolerates(need.tolerations, taint) })
 }
 
 // zonesFor lists the pool's zones that the pod's own entries allow, if they are known.
-func (s *Scheduler) zonesFor(w *model.Workload, p *supply) (zones []string, listed bool) {
+func (s *Scheduler) zonesFor(w *model.Workload, p *stock) (zones []string, listed bool) {
 	need := s.demandOf(w, p.dialect)
-	has := p.defined.Set(provider.Zone).Intersect(p.offers[provider.Zone].possible)
+	has := p.defined.Set(provider.Zone).Intersect(p.offers[provider.Zone].Possible)
 	if len(need.terms) > 1 || isUnresolved(p.defined.Get(provider.Zone)) {
 		return nil, false // each term has zones of its own
 	}

@@ -10,12 +10,13 @@ import (
 
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
 func (d *dialect) tolerates(tolerations []corev1.Toleration, taint model.Taint) bool {
 	onNode := corev1.Taint{Key: taint.Key, Value: taint.Value, Effect: corev1.TaintEffect(taint.Effect)}
 	for i := range tolerations {
-		if tolerations[i].ToleratesTaint(logr.Discard(), &onNode, d.comparesTolerations) {
+		if tolerations[i].ToleratesTaint(logr.Discard(), &onNode, d.release.Has(release.ComparesTolerations)) {
 			return true
 		}
 	}
@@ -27,7 +28,7 @@ func isSoft(taint model.Taint) bool {
 }
 
 // discourages reports whether the pool has a PreferNoSchedule taint that puts it last for the pod.
-func (p *supply) discourages(need *demand) bool {
+func (p *stock) discourages(need *demand) bool {
 	return slices.ContainsFunc(p.pool.Node.Taints, func(taint model.Taint) bool {
 		return isSoft(taint) && !p.tolerates(need.tolerations, taint)
 	})

@@ -76,7 +76,7 @@ func (t *trial) checkDomains(field, key, rule string) {
 	case t.defined.Get(key) == nil && t.wants.Get(key) == nil:
 		refuse("and the pool has no label or requirement with that key", t.listValues(key))
 	case slices.ContainsFunc(t.scheduler.domainsOf(key), t.allowed(key).Has):
-	case t.scheduler.in.Workloads.NodesOf(t.pool.Name) > 0:
+	case t.scheduler.in.World.Workloads().NodesOf(t.pool.Name) > 0:
 		t.add(doubt("no pool lists values for %s, so the %s turns on the values that nodes have now", key, rule))
 	default:
 		refuse("and no pool lists a value for it that this pool and the pod allow", t.listValues(key))
@@ -89,7 +89,7 @@ func (t *trial) listValues(key string) string {
 
 // checkHasNodes is for the keys whose values Karpenter learns from nodes alone.
 func (t *trial) checkHasNodes(key string, refuse func(why, remedy string)) {
-	workloads := t.scheduler.in.Workloads
+	workloads := t.scheduler.in.World.Workloads()
 	switch {
 	case workloads.NodesOf(t.pool.Name) > 0:
 	case workloads.Listed(model.NodeKind):

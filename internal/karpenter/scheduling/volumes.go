@@ -6,6 +6,7 @@ import (
 
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
 
@@ -38,7 +39,7 @@ func (need *demand) placeVolumes(workloads *model.Workloads, d *dialect) []volum
 	places := []volumePlace{{}}
 	for _, claim := range claims {
 		source, terms := need.topologyOf(workloads, d, claim)
-		if !d.readsAllVolumeTerms {
+		if !d.release.Has(release.ReadsAllVolumeTerms) {
 			terms = terms[:min(len(terms), 1)]
 		}
 		if len(terms) == 0 {
@@ -91,7 +92,7 @@ func (need *demand) topologyOf(workloads *model.Workloads, d *dialect, claim *mo
 		return "", nil
 	}
 	source = model.StorageClassKind + " " + text.Quote(class.Name)
-	if claim.Stored && !class.WaitsForPod && d.ignoresImmediateClaims {
+	if claim.Stored && !class.WaitsForPod && d.release.Has(release.IgnoresImmediateClaims) {
 		need.ignore(volumesField, "mounts "+named+", which is still unbound although "+source+" binds at once (Immediate)",
 			"See why the claim is not provisioned, or use a class with volumeBindingMode: WaitForFirstConsumer.")
 	}

@@ -4,10 +4,12 @@ package budgets
 import (
 	"slices"
 
+	"github.com/plumbline-k8s/plumbline/internal/field"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/budget"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/controller"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
-	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
 // Rules lists the rules of this package, causes before their effects.
@@ -22,7 +24,7 @@ var endless = rule.Subject{Topic: rule.BudgetCover}
 
 // repairReasons is Unhealthy where it counts, and otherwise empty.
 func repairReasons(p *rule.Pass) []string {
-	if p.Facts.RepairsWithinBudgets && p.Release.Behaviour.KnowsUnhealthy {
+	if controller.RepairsWithinBudgets(p.Facts) && p.Release.Has(release.KnowsUnhealthy) {
 		return []string{budget.Unhealthy}
 	}
 	return nil
@@ -39,7 +41,7 @@ func areSound(p *rule.Pass) bool {
 		return false
 	}
 	for _, b := range p.Budgets {
-		isErrorInIt := func(f rule.Fault) bool { return f.Severity == finding.Error && model.FieldWithin(f.Field, b.Field) }
+		isErrorInIt := func(f rule.Fault) bool { return f.Severity == finding.Error && field.Within(f.Field, b.Field) }
 		isUnresolved := p.Object.IsPlaceholder(b.Duration) || slices.ContainsFunc(b.Reasons, p.Object.IsPlaceholder)
 		if isUnresolved || slices.ContainsFunc(p.Faults, isErrorInIt) {
 			return false

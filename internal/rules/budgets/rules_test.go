@@ -3,14 +3,14 @@ package budgets_test
 import (
 	"testing"
 
+	"github.com/plumbline-k8s/plumbline/internal/testing/fixture"
 	. "github.com/plumbline-k8s/plumbline/internal/testing/fixture"
 	"github.com/plumbline-k8s/plumbline/internal/testing/ruletest"
-	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 
 const allButUnhealthy = "{nodes: 5%, reasons: [Drifted, Empty, Underutilized]}"
 
-var repairing = model.Facts{RepairsWithinBudgets: true}
+var repairing = fixture.Gates("NodeRepair=true")
 
 func TestRules(t *testing.T) {
 	ruletest.Run(t, "messages.txt",

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/classdrift"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/cloud"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/internal/text"
@@ -13,11 +14,11 @@ import (
 )
 
 func checkClassDrift(p *rule.Pass) {
-	if p.Provider.Traits().Managed || !p.Provider.IsKnown() {
+	if !cloud.Of(p.Provider).KnowsDrift() {
 		p.Skip("it is not known what drifts the nodes of this provider's classes")
 		return
 	}
-	changes := classdrift.Compare(p.Stored, p.Object, p.Release.ID)
+	changes := cloud.ClassChanges(p.Stored, p.Object, p.Release.ID)
 	if len(changes) == 0 || changes[0].Effect == classdrift.Keeps {
 		return
 	}

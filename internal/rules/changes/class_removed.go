@@ -16,6 +16,7 @@ var classRemoved = &rule.Rule{
 	Summary:   "A NodeClass is deleted or renamed while a pool still refers to it, or a node still uses it.",
 	Karpenter: "The class's pools stop being Ready at once and launch nothing. Its finalizer holds the deletion until their nodes are gone, and a deletion cannot be taken back.",
 	Example:   example.Changing("{name: main}", "{name: standard}", "{name: main, labels: {example.com/tier: standard}}", example.Pool(), example.Class()),
+	Stage:     rule.ImpactOrRemoval,
 	Run: func(p *rule.Pass) {
 		if !p.IsRemoved() {
 			return

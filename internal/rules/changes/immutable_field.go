@@ -5,6 +5,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
 var immutableField = &rule.Rule{
@@ -12,6 +13,7 @@ var immutableField = &rule.Rule{
 	Summary:   "An edit adds or removes a pool's replicas. A change to the group or kind of its nodeClassRef gets a warning.",
 	Karpenter: "Its CRD refuses the edit, although the pool would be valid as a new one. The CRDs of 1.0 let the nodeClassRef change.",
 	Example:   example.Changing("limits: {nodes: 4}", "replicas: 4", "limits: {nodes: 8}", example.Pool("limits: {nodes: 4}")),
+	Stage:     rule.Edit,
 	Run: func(p *rule.Pass) {
 		if p.Stored == nil || p.Stored.Unresolved || p.Object.Unresolved {
 			return
@@ -37,7 +39,7 @@ func checkStaysStaticOrDynamic(p *rule.Pass) {
 	p.Report(rule.Fault{
 		Severity: finding.Error, Field: field,
 		Cause:       "replicas can be neither added to a pool that exists nor removed from it",
-		Consequence: rule.Effect("the API server refuses this edit"),
+		Consequence: rule.Refusal("the API server refuses this edit"),
 		Remedy:      replacePool,
 	})
 }
@@ -47,14 +49,14 @@ func checkKeepsClassKind(p *rule.Pass) {
 	before := p.Stored.Node.ClassRef
 	after := p.Object.Node.ClassRef
 	isHazy := p.Stored.IsPlaceholder(before.Group+before.Kind) || p.Object.IsPlaceholder(after.Group+after.Kind)
-	mayChange := !p.Release.ID.IsZero() && !p.Release.ID.AtLeast(1, 1)
+	mayChange := !p.Release.Has(release.FixesClassKind)
 	if before.GroupKind() == after.GroupKind() || p.Stored.APIVersion != p.Object.APIVersion || isHazy || mayChange {
 		return
 	}
 	p.Report(rule.Fault{
 		Severity: finding.Warning, Field: p.Object.NodeField("nodeClassRef"),
 		Cause:       "the group and kind of a pool's NodeClass cannot change",
-		Consequence: rule.Effect("the API server refuses this edit"),
+		Consequence: rule.Refusal("the API server refuses this edit"),
 		Remedy:      replacePool,
 	})
 }

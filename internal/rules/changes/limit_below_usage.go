@@ -16,6 +16,7 @@ var limitBelowUsage = &rule.Rule{
 	Summary:   "A limit is lowered below what the pool's nodes already add up to; exactly that much gives a note. It needs the pool's status, so in practice a cluster.",
 	Karpenter: "No node is removed. The pool launches nothing, not even the replacement for a drifted or expired node, until it is back under the limit.",
 	Example:   example.Changing("cpu: 200", "cpu: 64", "cpu: 128", example.Pool("limits: {cpu: 200}")+"status:\n  resources: {cpu: \"96\"}\n"),
+	Stage:     rule.Impact,
 	Run: func(p *rule.Pass) {
 		if p.Stored == nil {
 			return

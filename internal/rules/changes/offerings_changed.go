@@ -20,6 +20,7 @@ var offeringsChanged = &rule.Rule{
 	Summary:   "An edit makes a pool lose or gain instance types, zones or capacity types.",
 	Karpenter: "New nodes are chosen from what is left. Consolidation moves pods to what is gained, where that is cheaper.",
 	Example:   example.Changing("[m7i]", "[m7i, m8i]", `["m7i"]`, example.Pool(example.Entry(example.AWSInstance+"family", "In", "m7i"))),
+	Stage:     rule.Impact,
 	Run: func(p *rule.Pass) {
 		if p.Change == nil || p.Stored == nil || impact.HaveSameEntries(p.Stored, p.Object) || p.Object.Unresolved || p.Stored.Unresolved {
 			return
@@ -80,7 +81,7 @@ func (d *difference) addValues(p *rule.Pass, key, noun string) {
 }
 
 func allowedValues(p *rule.Pass, pool *model.Object, key string) requirement.Set {
-	if values, areKnown := offeredValues(p, pool, key); areKnown {
+	if values, areKnown := p.Supply(pool).Values(key); areKnown {
 		return requirement.OneOf(values...)
 	}
 	return pool.Requirements.Set(key)

@@ -58,7 +58,7 @@ func reportCounted(p *rule.Pass, edit *drift.Edit, nodes []*model.Object) {
 		reportDrift(p, slices.Min(fields), which)
 		return
 	}
-	reportDrift(p, slices.Min(fields), which+"; "+pace(p.Budgets, p.Now, len(fields), len(nodes)))
+	reportDrift(p, slices.Min(fields), which+"; "+pace(p.Budgets, p.Facts.Now, len(fields), len(nodes)))
 }
 
 func shareOf(drifted, nodes int) string {
@@ -99,7 +99,7 @@ func mayExcludeNodes(p *rule.Pass, c *requirement.Constraint) bool {
 	if rule.IsUnresolved(c) {
 		return false
 	}
-	if values, areKnown := offeredValues(p, p.Stored, c.Key); areKnown {
+	if values, areKnown := p.Supply(p.Stored).Values(c.Key); areKnown {
 		return slices.ContainsFunc(values, func(value string) bool { return !c.Set.Has(value) })
 	}
 	types, hasCatalog := p.Matcher.PoolTypes(p.Stored)

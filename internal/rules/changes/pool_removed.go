@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/drift"
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/impact"
 	"github.com/plumbline-k8s/plumbline/internal/rules/example"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/internal/text"
@@ -17,6 +16,7 @@ var poolRemoved = &rule.Rule{
 	Summary:   "A pool is deleted or renamed. In a cluster, nothing is said of a pool without nodes.",
 	Karpenter: "A pool owns its NodeClaims, so all its nodes are drained at once, whatever its budgets say. A GitOps tool renames a pool by deleting the old one.",
 	Example:   example.Changing("name: web", "name: front", "name: web, labels: {example.com/role: front}", example.Pool()),
+	Stage:     rule.ImpactOrRemoval,
 	Run: func(p *rule.Pass) {
 		if !p.IsRemoved() {
 			return
@@ -26,7 +26,7 @@ var poolRemoved = &rule.Rule{
 			return
 		}
 		nodes, areCounted := p.NodesOf(p.Object.Name)
-		if areCounted && len(nodes) == 0 || !areCounted && impact.KeepsNoNodes(p.Object) {
+		if areCounted && len(nodes) == 0 || !areCounted && p.Object.Pool.KeepsNoNodes() {
 			return
 		}
 		drained := "all its nodes"
@@ -62,7 +62,7 @@ func podsOn(change *rule.Change, pool string) string {
 		return ""
 	}
 	pods := 0
-	for _, w := range change.Workloads.All() {
+	for _, w := range change.Workloads().All() {
 		pods += w.PodsOn(pool)
 	}
 	return " with " + text.Count(pods, "pod")
@@ -79,7 +79,7 @@ func successorOf(p *rule.Pass) *model.Object {
 }
 
 func isNewPool(p *rule.Pass, written *model.Object) bool {
-	return written.Pool != nil && p.Change.Before.World.Pool(written.Name) == nil
+	return written.Pool != nil && p.Change.Before.Pool(written.Name) == nil
 }
 
 // mayKeepItsName reports whether a pool that seems to be new may be the removed one, with a variable in its name.

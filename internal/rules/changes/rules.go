@@ -15,9 +15,6 @@ func Rules() []*rule.Rule {
 	return []*rule.Rule{immutableField, WorkloadStranded, poolRemoved, classRemoved, NodesReplaced, limitBelowUsage, offeringsChanged}
 }
 
-// OnRemoval lists the only rules that run on an object that is removed.
-func OnRemoval() []*rule.Rule { return []*rule.Rule{WorkloadStranded, poolRemoved, classRemoved} }
-
 // usersOf lists the pools that refer to the class.
 func usersOf(class *model.Object, world *model.World) []*model.Object {
 	ref := kinds.RefTo(class)

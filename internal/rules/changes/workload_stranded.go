@@ -25,39 +25,43 @@ var WorkloadStranded = &rule.Rule{
 	Example: example.Changing("{example.com/lane: fast}", "{example.com/track: fast}", "{example.com/lane: fast, example.com/track: fast}",
 		example.Header("apps/v1", "Deployment", "name: cart, namespace: shop")+"  template:\n    spec:\n      nodeSelector:\n        example.com/lane: fast\n      containers: [{name: cart}]\n",
 		example.Pool("labels: {example.com/lane: fast}")),
+	Stage: rule.ImpactOrRemoval, RefusesEdits: true,
 	Run: func(p *rule.Pass) {
 		if p.Change == nil || !p.Change.Narrows(p.Object) {
 			return
 		}
 		switch {
 		case p.Change.InCluster():
-		case p.Change.Claims != nil:
+		case p.Facts.Claims != nil:
 			p.Skip("the cluster's pods cannot be read")
-		case len(p.Change.Workloads.All()) == 0:
+		case len(p.Change.Workloads().All()) == 0:
 			p.Skip("no workload is in the input")
 		}
 		for _, group := range groupStranded(p.Change.StrandedBy(p.Object)) {
 			p.Report(strandedFault(p, group))
 		}
 	},
+	OnWorkload: checkOwnChange,
 }
 
-// StrandedByOwnChange returns the findings on workloads that no pool, overlay or class has stranded.
-func StrandedByOwnChange(change *impact.Change) []finding.Finding {
-	var findings []finding.Finding
-	for _, s := range change.StrandedBy(nil) {
-		if s.Workload.Ignores(WorkloadStranded.Name) || s.Obstacle == nil {
-			continue
-		}
-		why := text.Capital(s.Obstacle.String())
-		if !s.Obstacle.Everywhere {
-			why = fmt.Sprintf("%s fitted it before, but now %s", s.Pool.At("").Object(), s.Obstacle)
-		}
-		message := "after this change no pool fits this workload, so its new pods stay Pending unless other nodes take them. " + why + "."
-		at := s.Workload.AtPod(cmp.Or(s.Obstacle.PodField, "spec"))
-		findings = append(findings, WorkloadStranded.Finding(at, message, s.Obstacle.Remedy()))
+// checkOwnChange reports a workload that no pool, overlay or class has stranded. Whatever has, no other rule speaks of it.
+func checkOwnChange(p *rule.WorkloadPass) {
+	if p.Change == nil {
+		return
 	}
-	return findings
+	s, isStranded := p.Change.StrandingOf(p.Variants[0].WorkloadRef)
+	p.Take(func(*model.Workload) bool { return isStranded })
+	if !isStranded || s.Culprit != nil || s.Obstacle == nil || !slices.Contains(p.Variants, s.Workload) {
+		return
+	}
+	why := text.Capital(s.Obstacle.String())
+	if !s.Obstacle.Everywhere {
+		why = fmt.Sprintf("%s fitted it before, but now %s", s.Pool.At("").Object(), s.Obstacle)
+	}
+	p.Report(rule.Fault{
+		On: s.Workload.AtPod(cmp.Or(s.Obstacle.PodField, "spec")), Remedy: s.Obstacle.Remedy(),
+		Cause: "after this change no pool fits this workload", Consequence: rule.Effect("its new pods stay Pending unless other nodes take them. " + why),
+	})
 }
 
 // mostRelated keeps a report short. The message names more.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/allocatable"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/aws"
 	"github.com/plumbline-k8s/plumbline/internal/rules/example"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
@@ -38,7 +39,7 @@ var morePodsThanAddresses = &rule.Rule{
 
 func reportFewAddresses(u use) bool {
 	class := u.class.Class
-	family, isKnown := allocatable.FamilyOf(class)
+	family, isKnown := aws.FamilyOf(class)
 	if !isKnown || family.Windows || class.Kubelet.MaxPods == "" || class.Network.UsesPrefixes || !u.typesAreKnown() {
 		return false
 	}
@@ -48,7 +49,7 @@ func reportFewAddresses(u use) bool {
 		types = types.Without(exclusion.Types)
 	}
 	for index := range types.Indexes() {
-		addresses := allocatable.AddressedPods(u.Catalog.Hardware(index), class).Most
+		addresses := aws.AddressedPods(u.Catalog.Hardware(index), class).Most
 		pods := room.Pods(index).Least
 		if addresses >= pods {
 			continue

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/allocatable"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/aws"
 	"github.com/plumbline-k8s/plumbline/internal/rules/example"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/internal/text"
@@ -154,7 +155,7 @@ func (s shortType) remedy() string {
 
 // field points at the setting that is likeliest to be wrong.
 func (s shortType) field(class *model.Class) string {
-	family, _ := allocatable.FamilyOf(class)
+	family, _ := aws.FamilyOf(class)
 	at, hasVolume := family.PodVolume(class.Storage.Volumes)
 	if s.Resource == allocatable.Storage && hasVolume && s.Capacity < family.DefaultDisk {
 		return volumeField(at, "ebs.volumeSize")

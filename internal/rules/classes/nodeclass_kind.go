@@ -5,12 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbline-k8s/plumbline/internal/field"
 	"github.com/plumbline-k8s/plumbline/internal/rules/example"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
 var nodeClassKind = &rule.Rule{
@@ -41,9 +43,9 @@ func isLeftToSchema(p *rule.Pass) bool {
 		return false
 	}
 	isRefused := slices.ContainsFunc(p.Faults, func(f rule.Fault) bool {
-		return f.Severity == finding.Error && model.FieldWithin(f.Field, p.Object.NodeField("nodeClassRef"))
+		return f.Severity == finding.Error && field.Within(f.Field, p.Object.NodeField("nodeClassRef"))
 	})
-	return isRefused || p.Release.Behaviour.WritesClassKey || strings.HasSuffix(p.Object.APIVersion, "/v1beta1")
+	return isRefused || p.Release.Has(release.WritesClassKey) || strings.HasSuffix(p.Object.APIVersion, "/v1beta1")
 }
 
 // providerMeantBy goes by the group, and else by the kind.
@@ -98,7 +100,7 @@ func ignoredReference(p *rule.Pass) rule.Fault {
 		Severity: finding.Error, Field: field + ".kind", Subject: rule.OnField(field),
 		Consequence: rule.NoLaunch("Karpenter ignores this " + p.Object.Kind + " without a word, and the field cannot be changed later"),
 	}
-	if !p.Release.Behaviour.WritesClassKey {
+	if !p.Release.Has(release.WritesClassKey) {
 		f.Severity = finding.Warning
 		f.Consequence = rule.Effect("Karpenter will ignore this " + p.Object.Kind + " from 1.1 on, when the field can no longer be changed")
 	}

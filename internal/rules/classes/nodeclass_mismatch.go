@@ -2,8 +2,8 @@ package classes
 
 import (
 	"fmt"
-	"slices"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/supply"
 	"github.com/plumbline-k8s/plumbline/internal/rules/example"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
@@ -42,22 +42,19 @@ func checkLinuxOnly(p *rule.Pass) {
 }
 
 func reportUnmetOffer(u use) bool {
-	offers := slices.Concat(systemOffers(u.class), reservationOffers(u.class))
-	// On a write of the class, its status is still that of the earlier spec.
-	if !u.reviewsClass() {
-		offers = append(offers, statusOffers(u.class)...)
-	}
-	for _, offer := range offers {
-		c := u.user.Requirements.Get(offer.key)
-		if c == nil || offer.meets(c.Set) || u.Release.Behaviour.LacksLabel(c.Key) {
+	offers := supply.ClassOffers(u.Provider, u.Release, u.class)
+	for i := range u.user.Requirements {
+		c := &u.user.Requirements[i]
+		offer := offers[c.Key]
+		// On a write of the class, its status is still that of the earlier spec.
+		if offer.Field == "" || offer.Possible.Overlaps(c.Set) || offer.FollowsStatus() && u.reviewsClass() {
 			continue
 		}
-		wanted := c.Key + " " + rule.Conditions(c)
 		u.report(rule.Fault{
 			Severity: finding.Warning, Field: rule.Last(c).Field, Subject: rule.OnLabel(c.Key),
-			Cause:       fmt.Sprintf("%s cannot be met, since %s %s", wanted, u.Name(u.class), offer.because),
-			Consequence: u.neverWorks(), Remedy: offer.remedy,
-		}, offer.field)
+			Cause:       fmt.Sprintf("%s %s cannot be met, since %s", c.Key, rule.Conditions(c), offer.Why(u.Name(u.class))),
+			Consequence: u.neverWorks(), Remedy: offer.Remedy + ", or change the requirement.",
+		}, offer.Field)
 		return true
 	}
 	return false
@@ -68,7 +65,7 @@ func checkClassRunsTypes(u use) {
 		return
 	}
 	types := u.types()
-	for _, exclusion := range roomUnder(u.Pass, u.class.Class).Exclusions() {
+	for _, exclusion := range u.Supply(u.user).Sizer().Exclusions() {
 		if types.Empty() || !types.Without(exclusion.Types).Empty() {
 			continue
 		}

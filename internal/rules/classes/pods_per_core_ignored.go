@@ -1,10 +1,11 @@
 package classes
 
 import (
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/allocatable"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/aws"
 	"github.com/plumbline-k8s/plumbline/internal/rules/example"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
 var podsPerCoreIgnored = &rule.Rule{
@@ -14,9 +15,9 @@ var podsPerCoreIgnored = &rule.Rule{
 	Example:   example.Replacing("podsPerCore: 4", "maxPods: 8", exampleClassOf("alias: bottlerocket@v1.50.0", "kubelet: {podsPerCore: 4}")).Under("check --release 1.14.1"),
 	Run: func(p *rule.Pass) {
 		class := p.Object.Class
-		family, _ := allocatable.FamilyOf(class)
+		family, _ := aws.FamilyOf(class)
 		isSet := class.Kubelet.PodsPerCore != "" && class.Kubelet.PodsPerCore != "0"
-		if !isSet || !family.IgnoresPodsPerCore || p.Release.Behaviour.ChecksKubelet {
+		if !isSet || !family.IgnoresPodsPerCore || p.Release.Has(release.ChecksKubelet) {
 			return
 		}
 		p.Report(rule.Fault{

@@ -3,7 +3,7 @@ package classes
 import (
 	"fmt"
 
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/userdata"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/aws/userdata"
 	"github.com/plumbline-k8s/plumbline/internal/rules/example"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"

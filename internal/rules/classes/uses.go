@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/allocatable"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/cloud"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/reach"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
@@ -54,7 +55,7 @@ func (u use) types() catalog.Types {
 	if !u.reviewsClass() {
 		return u.Types
 	}
-	return u.Catalog.Matching(u.Matcher.Narrowing(u.user, u.Provider))
+	return u.Supply(u.user).Allowed()
 }
 
 // typesAreKnown reports whether the catalog holds all that the pool or claim names.
@@ -84,7 +85,7 @@ func (u use) report(f rule.Fault, classField string) {
 
 // roomUnder sizes the catalog's types under a class, which may be nil.
 func roomUnder(p *rule.Pass, class *model.Class) allocatable.Room {
-	return allocatable.NewRoom(allocatable.Input{Catalog: p.Catalog, Provider: p.Provider, Class: class, Release: p.Release.ID})
+	return allocatable.NewRoom(cloud.Of(p.Provider).Sizer(allocatable.Input{Catalog: p.Catalog, Class: class, Release: p.Release.ID, MemoryOverhead: p.Facts.MemoryOverhead}))
 }
 
 // listedTypes returns those of the types that the object names one by one, and the field of that list.

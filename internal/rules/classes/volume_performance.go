@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/allocatable"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/aws"
 	"github.com/plumbline-k8s/plumbline/internal/rules/example"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
@@ -74,7 +75,7 @@ func (c volumeCheck) report(severity finding.Severity, setting, cause, remedy st
 
 func (c volumeCheck) iops() {
 	iops, _ := c.EBS.IOPS.Value()
-	gib := math.Ceil(float64(allocatable.Size(c.BlockDevice).Most) / float64(allocatable.Gi))
+	gib := math.Ceil(float64(aws.Size(c.BlockDevice).Most) / float64(allocatable.Gi))
 	switch {
 	case c.EBS.IOPS == "" && c.mostIOPS > 0 && c.freeIOPS == 0:
 		c.report(finding.Warning, "iops", "a volume of type "+c.EBS.Type+" needs iops", "Set iops, or use the type gp3.")

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/allocatable"
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/userdata"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/aws"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/aws/userdata"
 	"github.com/plumbline-k8s/plumbline/internal/rules/example"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/internal/text"
@@ -21,13 +21,13 @@ var volumeUnused = &rule.Rule{
 		exampleClassOf("alias: bottlerocket@v1.50.0", "blockDeviceMappings: [{deviceName: /dev/xvda, ebs: {volumeSize: 100Gi}}]")),
 	Run: func(p *rule.Pass) {
 		class := p.Object.Class
-		family, _ := allocatable.FamilyOf(class)
+		family, _ := aws.FamilyOf(class)
 		if family.PodDevice == "" || class.Storage.Hidden {
 			return
 		}
 		podDisk := family.DeviceSize(class.Storage.Volumes)
 		for i, volume := range class.Storage.Volumes {
-			size := allocatable.Size(volume)
+			size := aws.Size(volume)
 			if size.Least > podDisk.Most && size.Least > family.DefaultDisk && isMeantForPods(p.Object, family, volume, podDisk.Most) {
 				p.Report(unusedVolume(class, family, i, podDisk.Most))
 			}
@@ -36,7 +36,7 @@ var volumeUnused = &rule.Rule{
 }
 
 // isMeantForPods tells a mistaken device from a second disk that has a use of its own.
-func isMeantForPods(o *model.Object, family allocatable.Family, volume model.BlockDevice, podDisk int64) bool {
+func isMeantForPods(o *model.Object, family aws.Family, volume model.BlockDevice, podDisk int64) bool {
 	if volume.Device == family.SystemDevice {
 		return true
 	}
@@ -47,7 +47,7 @@ func isMeantForPods(o *model.Object, family allocatable.Family, volume model.Blo
 	return !isSizedOnPurpose && volume.Device != "" && volume.EBS.Snapshot == "" && !userdata.MayUseDisks(o)
 }
 
-func unusedVolume(class *model.Class, family allocatable.Family, index int, podDisk int64) rule.Fault {
+func unusedVolume(class *model.Class, family aws.Family, index int, podDisk int64) rule.Fault {
 	volume := class.Storage.Volumes[index]
 	f := rule.Fault{
 		Severity: finding.Warning, Field: volumeField(index, "deviceName"), Subject: rule.OnField(volumesField + "[" + volume.Device + "]"),

@@ -8,7 +8,7 @@ import (
 
 // NoObjects is reported by the commands, with NothingFound.
 var NoObjects = &rule.Rule{
-	Name: "no-objects", Severity: finding.Error, Harm: finding.Unchecked,
+	Name: "no-objects", Severity: finding.Error, Harm: finding.Unchecked, Warns: []rule.Occasion{rule.InChange, rule.InFix},
 	Summary:   "No Karpenter object was checked. It is an error in check and preflight, and a warning in diff and fix.",
 	Karpenter: "Nothing was checked, so a wrong path or an empty pipe would otherwise pass in CI for ever.",
 	Example:   example.Replacing("# nothing here\n", example.Pool(), "# nothing here\n"),

@@ -1,6 +1,8 @@
 package input
 
 import (
+	"cmp"
+
 	"github.com/plumbline-k8s/plumbline/internal/rules/example"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
@@ -9,7 +11,7 @@ import (
 
 // NotChecked is reported wherever a check could not be finished.
 var NotChecked = &rule.Rule{
-	Name: "not-checked", Severity: finding.Warning, Harm: finding.Unchecked, Kinds: rule.OwnKinds,
+	Name: "not-checked", Severity: finding.Warning, Harm: finding.Unchecked, Kinds: rule.OwnKinds, NeverRefuses: true,
 	Summary:   "An object was not checked in full. This never refuses.",
 	Karpenter: "Karpenter gets the object as it was written. The webhook was starting, ran out of time or could not read the cluster, or Plumbline met a bug of its own. The audit checks the object later.",
 	Example:   example.Rerunning("apply --before-ready", "apply", example.Class(), example.Pool()),
@@ -29,5 +31,5 @@ func NotCompared(o *model.Object) finding.Finding {
 
 // MetBug is the finding for an object on which Plumbline panicked.
 func MetBug(at finding.Location) finding.Finding {
-	return NotChecked.Finding(at, "this "+at.Kind+" was not checked, since Plumbline met a bug of its own.", "Report the bug, with this object. The other objects were checked.")
+	return NotChecked.Finding(at, "this "+cmp.Or(at.Kind, "cluster")+" was not checked, since Plumbline met a bug of its own.", "Report the bug, with this object. The other objects were checked.")
 }

@@ -10,7 +10,7 @@ import (
 
 // NotRead is reported by the commands that read files, with Unread and ReadInPart.
 var NotRead = &rule.Rule{
-	Name: "not-read", Severity: finding.Error, Harm: finding.Unchecked,
+	Name: "not-read", Severity: finding.Error, Harm: finding.Unchecked, Blocks: []rule.Occasion{rule.BeforeMove},
 	Summary:   "A file holds pools in a form that Plumbline cannot read, or a source does not build or was read only in part. It is an error only in preflight.",
 	Karpenter: "Karpenter gets those pools unchecked. The finding gives a command that prints them for plumbline check to read.",
 	Example:   example.Replacing("{{ weight }}", "10", inHelmRelease(example.Pool("weight: {{ weight }}"))),

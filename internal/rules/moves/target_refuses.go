@@ -2,7 +2,9 @@ package moves
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/wording"
@@ -20,20 +22,71 @@ var TargetRefuses = &rule.Rule{
 	Karpenter: "Stored objects are not checked when a CRD is replaced. Afterwards such a NodeClaim cannot finish terminating before Kubernetes 1.33, " +
 		"and such a pool cannot be edited.",
 	Example: inclusiveBound.Under("preflight --from aws/1.9.0 --to aws/1.8.6"),
+	Blocks:  []rule.Occasion{rule.BeforeMove, rule.InFix},
 	Run: func(p *rule.Pass) {
-		// Another provider's class does not move with the target.
-		if p.Object.Class != nil && p.Target != nil && p.Target.Schema.Kind(p.Object.Group(), p.Object.Kind) == nil {
-			return
-		}
-		for _, v := range p.TargetViolations() {
-			if isLeftToStripping(v) || v.Code == release.UnknownField || p.Object.IsPlaceholder(v.Value) {
-				continue
+		target := rule.Shared(p, againstTarget)
+		isStripped := p.Occasion.IsWrite() || p.Occasion == rule.InFix
+		for _, v := range target.violations {
+			if v.Code != release.UnknownField && (!isStripped || !isLeftToStripping(v)) {
+				refusal := Refusal{Object: p.Object, Field: v.Field, Target: TargetName(target.Release)}
+				refusal.Problem, refusal.Remedy = wording.BeforeMove(p.Object, p.Provider, target.Schema, v)
+				p.Report(refusal.fault())
 			}
-			refusal := Refusal{Object: p.Object, Field: v.Field, Target: TargetName(p.Target)}
-			refusal.Problem, refusal.Remedy = wording.BeforeMove(p.Object, p.Provider, p.Target.Schema, v)
-			p.Report(refusal.fault())
 		}
 	},
+	RunOnMove: onMove(checkRefusedByMove),
+}
+
+// standingTarget is the release that the world must be able to move to, and what it refuses or prunes in the object.
+type standingTarget struct {
+	*release.Release
+	violations []release.Violation
+}
+
+func againstTarget(p *rule.Pass) standingTarget {
+	o := p.Object
+	target := p.World.Target(o)
+	// Another provider's class does not move with the target.
+	if target == nil || o.JSON == nil || o.Class != nil && target.Schema.Kind(o.Group(), o.Kind) == nil {
+		return standingTarget{}
+	}
+	isSaid := func(v release.Violation) bool {
+		return slices.ContainsFunc(p.Violations, func(own release.Violation) bool { return own.Field == v.Field && own.Code == v.Code })
+	}
+	return standingTarget{target, slices.DeleteFunc(model.CRDsOf(*target).Violations(o), isSaid)}
+}
+
+func checkRefusedByMove(p *rule.Pass, m *objectMove) {
+	o := p.Object
+	for _, v := range m.after {
+		if m.isOld(v) || lacksKind(v) || v.Code == release.UnknownField {
+			continue
+		}
+		refusal := Refusal{Object: o, Field: v.Field, Target: m.To.Name, Consequence: consequenceOf(o, v, p.Facts.Kubernetes)}
+		refusal.Problem, refusal.Remedy = wording.Problem(o, v), claimRemedy
+		if o.Kind != model.NodeClaim {
+			refusal.Problem, refusal.Remedy = wording.BeforeMove(o, m.owner, m.To.Schema, v)
+		}
+		p.Report(refusal.fault())
+	}
+}
+
+func consequenceOf(o *model.Object, v release.Violation, kubernetes int) string {
+	switch {
+	case v.Code == release.NotServed:
+		return "this manifest can no longer be applied"
+	case o.Kind == model.NodeClaim:
+		return consequenceForClaim(kubernetes)
+	case o.Class != nil && v.Code == release.NotInEnum && strings.HasSuffix(v.Field, ".alias"):
+		return "its CRD refuses the class, and its controller exits on a stored one"
+	case v.Code == release.WrongType:
+		return "its CRD refuses the " + kinds.Noun(o) + ", and its controller cannot read a stored one"
+	case kubernetes == 0:
+		return "its CRD refuses a new " + kinds.Noun(o) + " like this, and may refuse edits to a stored one"
+	case kubernetes < ratchetsUpdates:
+		return fmt.Sprintf("on Kubernetes 1.%d it stays stored, and every edit that leaves this in place is refused", kubernetes)
+	}
+	return fmt.Sprintf("on Kubernetes 1.%d it stays stored, but this part is not editable until that is put right, and it cannot be created again", kubernetes)
 }
 
 func isLeftToStripping(v release.Violation) bool {

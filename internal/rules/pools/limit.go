@@ -11,6 +11,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
 var limit = &rule.Rule{
@@ -60,7 +61,7 @@ func sizeFault(p *rule.Pass, name string, amount float64) *rule.Fault {
 	isBytes := name == "memory" || name == "ephemeral-storage"
 	hasByteUnit := unit != "" && unit != "m" && unit != "k"
 	switch {
-	case name == "nodes" && p.Object.Pool.Replicas == nil && !p.Release.Behaviour.LimitsDynamicNodes:
+	case name == "nodes" && p.Object.Pool.Replicas == nil && !p.Release.Has(release.LimitsDynamicNodes):
 		cause := fmt.Sprintf("%s enforces limits.nodes on a pool without replicas only once it is exceeded", p.Release.ID)
 		return limitWarning(cause, rule.Effect("one burst of pods can take the pool well past it"), "Limit cpu instead, or upgrade to 1.11.")
 	case isBytes && amount < leastBytesOfANode:

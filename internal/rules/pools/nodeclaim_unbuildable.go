@@ -29,7 +29,7 @@ var nodeClaimUnbuildable = &rule.Rule{
 			return
 		}
 		checkNameLength(p, "metadata.name", "pool's name", p.Object.Name)
-		if p.Release.Behaviour.WritesClassKey {
+		if p.Release.Has(release.WritesClassKey) {
 			checkNameLength(p, p.Object.NodeField("nodeClassRef.name"), "class's name", p.Object.Node.ClassRef.Name)
 		}
 		checkTemplateAnnotations(p)
@@ -82,7 +82,7 @@ func checkTemplateAnnotations(p *rule.Pass) {
 
 func checkRequirementCount(p *rule.Pass) {
 	const most = 100
-	count := claimRequirements(p.Object, p.Release.Behaviour)
+	count := claimRequirements(p.Object, p.Release)
 	if count > most {
 		cause := fmt.Sprintf("requirements, template labels and Karpenter's own keys add up to %d entries, and a NodeClaim may have %d", count, most)
 		refuseClaims(p, p.Object.NodeField("requirements"), cause, fmt.Sprintf("Remove at least %d of the labels or requirements.", count-most))
@@ -90,7 +90,7 @@ func checkRequirementCount(p *rule.Pass) {
 }
 
 // claimRequirements counts the fewest entries that Karpenter writes into a claim; pods may add more.
-func claimRequirements(pool *model.Object, b release.Behaviour) int {
+func claimRequirements(pool *model.Object, r release.Release) int {
 	count := len(pool.Requirements)
 	add := func(key string) {
 		if pool.Requirements.Get(key) == nil {
@@ -98,14 +98,14 @@ func claimRequirements(pool *model.Object, b release.Behaviour) int {
 		}
 	}
 	add(provider.NodePool)
-	if b.WritesClassKey {
+	if r.Has(release.WritesClassKey) {
 		add(pool.Node.ClassRef.LabelKey())
 	}
 	isDynamic := pool.Pool.Replicas == nil
 	if isDynamic {
 		add(provider.InstanceType)
 	}
-	if !b.WritesInclusiveBounds {
+	if !r.Has(release.WritesInclusiveBounds) {
 		return count
 	}
 	if isDynamic {

@@ -9,6 +9,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
 
@@ -18,7 +19,7 @@ var boundCrashes = &rule.Rule{
 	Karpenter: "The controller panics with \"invalid argument to Intn\" when it picks the label's value, and again after every restart. No pool launches anything. From 1.9 a hand-written claim no longer does this.",
 	Example:   example.Replacing(`"0"`, `"10"`, example.Pool(example.Entry("example.com/shard", "Lt", `"0"`))),
 	Run: func(p *rule.Pass) {
-		if p.Object.Kind == model.NodeClaim && !p.Release.Behaviour.CrashesOnClaimBound {
+		if p.Object.Kind == model.NodeClaim && !p.Release.Has(release.CrashesOnClaimBound) {
 			return
 		}
 		for i := range p.Object.Requirements {

@@ -65,7 +65,7 @@ func listsValues(entry requirement.Entry) bool {
 }
 
 func checkValues(p *rule.Pass, entry requirement.Entry, label provider.Label) {
-	known := runtimecheck.KnownValues(label, p.Release.Behaviour)
+	known := runtimecheck.KnownValues(label, p.Release)
 	var bad []string
 	for _, value := range entry.Values {
 		if label.Closed && !slices.Contains(known, value) || label.Numeric && !runtimecheck.IsNumber(value) {

@@ -102,7 +102,7 @@ func shortfall(p *rule.Pass, c *requirement.Constraint, severity finding.Severit
 	}
 	switch {
 	case c.Key == provider.Zone: // the API server refuses the claim under either policy
-	case p.Settings.MinValuesBestEffort && !p.Provider.Traits().Managed, p.Facts.MinValuesPolicy == model.MinValuesBestEffort:
+	case p.Facts.MinValuesPolicy == model.MinValuesBestEffort:
 		f.Severity = finding.Note
 		f.Consequence = rule.Effect("Karpenter relaxes it on every launch")
 	case p.Facts.MinValuesPolicy == model.MinValuesHidden:

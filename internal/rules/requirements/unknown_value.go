@@ -11,6 +11,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
 
@@ -47,7 +48,7 @@ var unknownValue = &rule.Rule{
 }
 
 func unknownValues(p *rule.Pass, entry requirement.Entry, label provider.Label) (unknown []string, remedy string) {
-	if label.Key == p.Provider.Traits().Hardware.AcceleratorName && !p.Release.Behaviour.NamesAccelerators {
+	if label.Key == p.Provider.Traits().Hardware.AcceleratorName && !p.Release.Has(release.NamesAccelerators) {
 		unknown = slices.DeleteFunc(slices.Clone(entry.Values), isEarlyNeuronName)
 		if len(unknown) > 0 {
 			return unknown, "Before 1.1 every Neuron device is inferentia: select the family instead."

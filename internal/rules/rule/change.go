@@ -8,11 +8,7 @@ import (
 )
 
 // Change is the change that an object is written or removed in.
-type Change struct {
-	*impact.Change
-	// Claims returns the metadata of a pool's claims, or nil if they could not be read. It is nil itself for files.
-	Claims func(pool string) []*model.Object
-}
+type Change struct{ *impact.Change }
 
 // IsRemoved reports whether the object under review is the one that goes.
 func (p *Pass) IsRemoved() bool {
@@ -22,13 +18,10 @@ func (p *Pass) IsRemoved() bool {
 // NodesOf returns the claims of a pool that are not being deleted, and false if they cannot be counted.
 // Where a cluster's could not be read, it skips the running rule too.
 func (p *Pass) NodesOf(pool string) (nodes []*model.Object, areCounted bool) {
-	claims := p.Claims
-	if claims == nil && p.Change != nil {
-		if p.Change.Claims == nil {
-			return nil, false
-		}
-		claims = p.Change.Claims(pool)
+	if p.Facts.Claims == nil {
+		return nil, false
 	}
+	claims := p.Facts.Claims(pool)
 	if claims == nil {
 		p.Skip("the pool's NodeClaims could not be read")
 		return nil, false

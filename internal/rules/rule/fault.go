@@ -1,6 +1,8 @@
 package rule
 
 import (
+	"fmt"
+
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
@@ -8,8 +10,11 @@ import (
 
 // Fault is what a rule reports: a fact, before any policy.
 type Fault struct {
+	// Severity is the rule's own by default.
 	Severity finding.Severity
 	Field    string
+	// On takes the place of the object and its Field, for a fault of something else.
+	On finding.Location
 	// Subject is what the fault is known by. The default is its Field.
 	Subject Subject
 	// Cause is a clause with no full stop. The message is the Cause, and then ", so" and the Consequence if there is one.
@@ -25,7 +30,7 @@ type Fault struct {
 	// MayBeRename is true where the other object is this one under another name, and so may be about to go.
 	MayBeRename bool
 
-	// Rule is set by Pass.Report.
+	// Rule is set by Report.
 	Rule *Rule
 }
 
@@ -34,6 +39,8 @@ type Consequence struct {
 	Text string
 	// StopsLaunch is true where the pool then launches no node at all.
 	StopsLaunch bool
+	// IsRefusal is true where the API server does not take the write.
+	IsRefusal bool
 }
 
 // Effect is a consequence that leaves the pool able to launch.
@@ -41,6 +48,9 @@ func Effect(text string) Consequence { return Consequence{Text: text} }
 
 // NoLaunch is a consequence after which the pool launches nothing.
 func NoLaunch(text string) Consequence { return Consequence{Text: text, StopsLaunch: true} }
+
+// Refusal is a consequence after which the object is not stored.
+func Refusal(text string) Consequence { return Consequence{Text: text, IsRefusal: true} }
 
 // Message is the cause and the consequence as one sentence.
 func (f *Fault) Message() string {
@@ -50,13 +60,18 @@ func (f *Fault) Message() string {
 	return f.Cause + ", so " + f.Consequence.Text + "."
 }
 
-// Finding places the fault on its object.
+// Finding places the fault on its object, which is nil for a fault that is On something else.
 func (f *Fault) Finding(o *model.Object) finding.Finding {
-	harm := f.Rule.Harm
-	if f.Consequence.StopsLaunch && o.Overlay == nil {
-		harm = max(harm, finding.NoLaunch)
+	found := f.Rule.Finding(f.On, f.Message(), f.Remedy)
+	found.Severity, found.Related = f.Severity, f.Related
+	found.Subject = fmt.Sprint(f.Subject)
+	if o != nil {
+		found.Location = o.At(f.Field)
+		if f.Consequence.StopsLaunch && o.Overlay == nil {
+			found.Harm = max(found.Harm, finding.NoLaunch)
+		}
 	}
-	return finding.Finding{Harm: harm, Rule: f.Rule.Name, Severity: f.Severity, Location: o.At(f.Field), Message: f.Message(), Remedy: f.Remedy, Related: f.Related}
+	return found
 }
 
 // Involve records that the fault rests on a field of another object.

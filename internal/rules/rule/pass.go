@@ -1,34 +1,33 @@
 package rule
 
 import (
-	"slices"
-	"time"
+	"context"
+	"reflect"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/budget"
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/controller"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/reach"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/supply"
 	"github.com/plumbline-k8s/plumbline/pkg/catalog"
-	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
+	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
 
-// Input is one object and what is known around it. The fields are described at validate.Input, which converts to it.
+// Input is one object and what is known around it.
 type Input struct {
-	Object, Stored *model.Object
-	World          *model.World
-	Release        release.Release
-	Violations     []release.Violation
-	Schema         *release.Schema
-	SchemaName     string
-	Target         *release.Release
-	AlsoChecked    func(*model.Object) bool
-	Claims         []*model.Object
-	Now            time.Time
-	Doubt          func(*model.Object) string
-	Revealed       *Input
-	Stopped        func() bool
+	Object *model.Object
+	// World holds the other objects. Its own version of Object is passed over.
+	World    *model.World
+	Occasion Occasion
+	Release  release.Release
+	// Violations are what Schema, which SchemaName names in messages, refuses or prunes in Object.
+	Violations []release.Violation
+	Schema     *release.Schema
+	SchemaName string
+	// AlsoChecked tells which objects of the World get a check of their own, so that a fault of two is reported once.
+	AlsoChecked func(*model.Object) bool
 }
 
 // Settings are the same for every object.
@@ -36,15 +35,19 @@ type Settings struct {
 	// Catalog may be nil. Rules use Pass.Catalog, which is the one for the object.
 	Catalog                      *catalog.Catalog
 	OverlaysReadPoolRequirements bool
-	MinValuesBestEffort          bool
 	// RuleNames are the words that plumbline/ignore takes, and IsStripMode tells those of plumbline/strip.
 	RuleNames   []string
 	IsStripMode func(string) bool
+	// Stripped returns the entries that an object's annotation records as removed.
+	Stripped func(*model.Object) []requirement.Entry
+	// FaultsUnder returns what the rules of the stage Object find under another release, one for each cause.
+	FaultsUnder func(*model.Object, release.Release) []Fault
 }
 
 // Pass is one object's run through the rules, with the work that they share.
 type Pass struct {
 	Input
+	Reporter
 	Settings *Settings
 	Matcher  reach.Matcher
 	Provider provider.ID
@@ -54,37 +57,22 @@ type Pass struct {
 	Catalog *catalog.Catalog
 	Types   catalog.Types
 	Budgets budget.List
+	// Stored is the version that the object replaces, or nil. Before is the world before a move.
+	Stored *model.Object
+	Before *model.World
 	// Change is nil unless the object is judged as part of one.
 	Change *Change
 
-	// Faults and Skipped are what the rules have reported so far.
-	Faults  []Fault
-	Skipped []finding.Skip
-
-	running          *Rule
-	targetViolations []release.Violation
-	targetValidated  bool
+	shared map[reflect.Type]any
 }
 
-var emptyWorld = model.NewWorld(nil, model.Facts{})
+// EmptyWorld has nothing in it.
+var EmptyWorld = model.NewWorld(nil, model.Facts{})
 
-// NewPass fills in what the Input leaves out.
+// NewPass does the work that most rules need.
 func NewPass(in Input, settings *Settings) *Pass {
-	if in.World == nil {
-		in.World = emptyWorld
-	}
-	if in.AlsoChecked == nil {
-		in.AlsoChecked = func(*model.Object) bool { return false }
-	}
-	p := &Pass{Input: in, Settings: settings, Provider: in.World.ProviderOf(in.Object), Facts: in.World.Facts()}
-	if p.Provider.Traits().Managed {
-		// The controller that we can see, if any, runs other pools.
-		p.Release = release.Release{}
-		p.Facts = model.Facts{Listed: p.Facts.Listed, Served: p.Facts.Served, MinValuesPolicy: model.MinValuesHidden}
-	}
-	if p.Release.ID.IsZero() {
-		p.Release = controller.Guess(p.Provider)
-	}
+	p := &Pass{Input: in, Settings: settings, Provider: in.World.ProviderOf(in.Object)}
+	p.Facts = in.World.FactsFor(p.Provider)
 	p.Matcher = reach.Matcher{World: in.World, Catalog: settings.Catalog, ReadsRequirements: settings.OverlaysReadPoolRequirements, Release: p.Release}
 	p.Catalog = p.Matcher.CatalogFor(in.Object, p.Provider)
 	if p.Catalog != nil {
@@ -97,42 +85,40 @@ func NewPass(in Input, settings *Settings) *Pass {
 }
 
 // Run runs those of the rules that concern the object, in order.
-func (p *Pass) Run(rules []*Rule) {
+func (p *Pass) Run(ctx context.Context, rules []*Rule) {
 	for _, r := range rules {
-		if p.Stopped != nil && p.Stopped() {
-			return
+		run := r.Run
+		if p.Occasion == BeforeMove && r.RunOnMove != nil {
+			run = r.RunOnMove
 		}
-		if r.concerns(p.Object) {
+		if r.concerns(p.Object) && ctx.Err() == nil {
 			p.running = r
-			r.Run(p)
+			run(p)
 		}
 	}
 }
 
-// Report adds a fault of the running rule.
-func (p *Pass) Report(f Fault) {
-	if f.Subject == (Subject{}) {
-		f.Subject = OnField(f.Field)
+// Shared returns the result of work that several rules need, which it does once for the object. Its type is its key.
+func Shared[T any](p *Pass, work func(*Pass) T) T {
+	key := reflect.TypeFor[T]()
+	if done, isDone := p.shared[key]; isDone {
+		return done.(T)
 	}
-	f.Rule = p.running
-	p.Faults = append(p.Faults, f)
+	if p.shared == nil {
+		p.shared = map[reflect.Type]any{}
+	}
+	result := work(p)
+	p.shared[key] = result
+	return result
 }
 
-// Skip records that the running rule lacks its input.
-func (p *Pass) Skip(reason string) { p.Skipped = append(p.Skipped, p.running.Skip(reason)) }
-
-// Reported counts the faults of the running rule.
-func (p *Pass) Reported() int {
-	count := 0
-	for i := len(p.Faults) - 1; i >= 0 && p.Faults[i].Rule == p.running; i-- {
-		count++
+// Supply returns what a pool or a claim can launch.
+func (p *Pass) Supply(pool *model.Object) supply.Supply {
+	own := supply.Of(pool, p.World, p.Settings.Catalog)
+	if p.Object.Class != nil && pool.Node.ClassRef == kinds.RefTo(p.Object) {
+		own.Class = p.Object
 	}
-	return count
-}
-
-// Faulted reports whether an earlier rule found an error on the subject.
-func (p *Pass) Faulted(subject Subject) bool {
-	return slices.ContainsFunc(p.Faults, func(f Fault) bool { return f.Subject == subject && f.Severity == finding.Error })
+	return own
 }
 
 // NeedsCatalog reports whether there is a catalog, and skips the rule if not.
@@ -141,13 +127,4 @@ func (p *Pass) NeedsCatalog() bool {
 		p.Skip("there is no instance catalog for the provider")
 	}
 	return p.Catalog != nil
-}
-
-// TargetViolations returns what the target release's CRD refuses or prunes in the object.
-func (p *Pass) TargetViolations() []release.Violation {
-	if p.Target != nil && !p.targetValidated {
-		p.targetViolations = p.Target.Schema.Validate(p.Object.JSON)
-		p.targetValidated = true
-	}
-	return p.targetViolations
 }

@@ -24,12 +24,44 @@ type Rule struct {
 	// Karpenter says what happens without Plumbline.
 	Karpenter string
 	Example   example.Example
-	// Run judges one object. It is nil for a rule about something else, such as a file or a release.
-	Run func(*Pass)
+	// Run judges one object, at its Stage. OnWorkload judges a workload, and OnWorld what is about no one object. A rule
+	// about what could not be read or checked has none of them.
+	Run        func(*Pass)
+	OnWorkload func(*WorkloadPass)
+	OnWorld    func(*WorldPass)
+	Stage      Stage
+	// RunOnMove is for a rule of another Stage that has something to say of a move too.
+	RunOnMove func(*Pass)
+
+	// NeverRefuses is true of a rule that tells of an effect, and not of a fault.
+	NeverRefuses bool
+	// RefusesEdits is true of a rule that the user raises to an error just so that it refuses an edit over other objects.
+	RefusesEdits bool
+	// Blocks lists the occasions on which its warnings are errors, and Warns those on which its errors are warnings.
+	Blocks, Warns []Occasion
 }
+
+// Stage is when a rule runs on an object.
+type Stage int
+
+// The stages.
+const (
+	// Object rules find what is wrong with an object as it is.
+	Object Stage = iota
+	// Edit rules find what is wrong with the step from the stored version.
+	Edit
+	// Impact rules say what a write does to nodes and pods, and ImpactOrRemoval rules what a deletion does too.
+	Impact
+	ImpactOrRemoval
+	// Move rules run only when the release changes.
+	Move
+)
 
 // AnyClass stands among a rule's Kinds for every provider's NodeClass.
 const AnyClass = "NodeClass"
+
+// AnyWorkload stands there for every kind that has pods.
+const AnyWorkload = "Workload"
 
 // The usual values of Kinds.
 var (
@@ -48,7 +80,7 @@ func (r *Rule) concerns(o *model.Object) bool {
 	if o.Class != nil {
 		kind = AnyClass
 	}
-	return r.Run != nil && (r.Kinds == nil || slices.Contains(r.Kinds, kind))
+	return r.Kinds == nil || slices.Contains(r.Kinds, kind)
 }
 
 // Finding makes a finding of the rule at its own severity, for code that has no Pass. It must still go through the policy.

@@ -14,6 +14,6 @@ var DuplicateField = &rule.Rule{
 	Karpenter: "Only one of the two reaches Karpenter, or, under strict validation, the object is refused.",
 	Example:   example.Replacing("}\n  limits: {", ", ", example.Pool("limits: {cpu: 100}", "limits: {memory: 400Gi}")),
 	Run: func(p *rule.Pass) {
-		reportViolations(p, rule.NoLaunch("only the last one counts"), release.DuplicateField)
+		reportViolations(p, rule.Effect("only the last one counts"), release.DuplicateField)
 	},
 }

@@ -1,13 +1,14 @@
 package schema
 
 import (
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/aws/kubelet"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/controller"
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/kubelet"
 	"github.com/plumbline-k8s/plumbline/internal/rules/example"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
 // KubeletInvalid takes over from the CRD in the releases where that accepts any kubelet settings.
@@ -18,7 +19,7 @@ var KubeletInvalid = &rule.Rule{
 		"and a class that fails is not Ready, so its pools launch nothing.",
 	Example: example.Replacing("maxPod", "maxPods", example.Class("kubelet: {maxPod: 110}")),
 	Run: func(p *rule.Pass) {
-		if !p.Release.Behaviour.ChecksKubelet || provider.ForGroup(p.Object.Group()) != p.Release.ID.Provider {
+		if !p.Release.Has(release.ChecksKubelet) || provider.ForGroup(p.Object.Group()) != p.Release.ID.Provider {
 			return
 		}
 		for _, refusal := range kubelet.Refusals(p.Object) {

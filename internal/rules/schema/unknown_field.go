@@ -14,6 +14,6 @@ var UnknownField = &rule.Rule{
 	Karpenter: "kubectl refuses the object. A client without strict validation, such as Helm 3, has the field dropped without a word. No webhook sees it, so only a check of the files can tell.",
 	Example:   example.Replacing("expiresAfter", "expireAfter", example.Pool("expiresAfter: 168h")),
 	Run: func(p *rule.Pass) {
-		reportViolations(p, rule.NoLaunch("kubectl refuses the object and other clients have the field dropped"), release.UnknownField)
+		reportViolations(p, rule.Effect("kubectl refuses the object and other clients have the field dropped"), release.UnknownField)
 	},
 }

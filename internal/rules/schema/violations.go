@@ -4,30 +4,24 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbline-k8s/plumbline/internal/field"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/runtimecheck"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/wording"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
-	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
-var refused = rule.NoLaunch("the API server refuses the object")
+var refused = rule.Consequence{Text: "the API server refuses the object", StopsLaunch: true, IsRefusal: true}
 
 // reportViolations reports the violations with those codes.
 func reportViolations(p *rule.Pass, consequence rule.Consequence, codes ...release.Code) {
 	for _, v := range p.Violations {
-		if slices.Contains(codes, v.Code) && !awaitsPlaceholder(p.Object, v) {
+		if slices.Contains(codes, v.Code) {
 			p.Report(faultOf(p, v, consequence))
 		}
 	}
-}
-
-// awaitsPlaceholder reports whether a value that is filled in later may yet put the violation right.
-func awaitsPlaceholder(o *model.Object, v release.Violation) bool {
-	countsValues := v.Code == release.Invalid && strings.HasSuffix(v.Field, "minValues")
-	return o.IsPlaceholder(v.Value) || o.Unresolved && countsValues
 }
 
 func faultOf(p *rule.Pass, v release.Violation, consequence rule.Consequence) rule.Fault {
@@ -54,7 +48,7 @@ func faultOf(p *rule.Pass, v release.Violation, consequence rule.Consequence) ru
 // withOtherRelease adds how to check against another release, where the schema is from our table and a newer one might accept the value.
 func withOtherRelease(p *rule.Pass, v release.Violation, remedy string) string {
 	fromTable := p.Schema != nil && p.Schema == p.Release.Schema
-	if !fromTable || model.FieldWithin(v.Field, "metadata") {
+	if !fromTable || field.Within(v.Field, "metadata") {
 		return remedy
 	}
 	// Kinds, fields, keys and choices are added in most releases. Other rules are seldom relaxed, so only a known case counts.
@@ -77,7 +71,7 @@ func newestAccepts(p *rule.Pass, v release.Violation) bool {
 // differsByRelease reports whether the schema is worth naming, since another might accept the value.
 func differsByRelease(v release.Violation) bool {
 	sameEverywhere := []release.Code{release.WrongType, release.DuplicateField, release.Invalid}
-	return !slices.Contains(sameEverywhere, v.Code) && !model.FieldWithin(v.Field, "spec.capacity")
+	return !slices.Contains(sameEverywhere, v.Code) && !field.Within(v.Field, "spec.capacity")
 }
 
 // misspellingsOf returns the subjects of the unknown fields that were meant to be this missing one.
@@ -105,23 +99,23 @@ func severity(p *rule.Pass, v release.Violation) finding.Severity {
 }
 
 // subjectOf returns what other rules know a field by, so that they add nothing to a violation there.
-func subjectOf(p *rule.Pass, field string) rule.Subject {
+func subjectOf(p *rule.Pass, at string) rule.Subject {
 	for _, entry := range p.Object.Entries {
-		if model.FieldWithin(field, entry.Field) {
+		if field.Within(at, entry.Field) {
 			return rule.OnLabel(p.Provider.Canonical(entry.Key))
 		}
 	}
 	if p.Object.Node == nil {
-		return rule.OnField(field)
+		return rule.OnField(at)
 	}
 	for _, taint := range p.Taints() {
-		if model.FieldWithin(field, taint.Field) {
+		if field.Within(at, taint.Field) {
 			return rule.OnTaint(taint.Key)
 		}
 	}
 	ref := p.Object.NodeField("nodeClassRef")
-	if model.FieldWithin(field, ref) {
+	if field.Within(at, ref) {
 		return rule.OnField(ref)
 	}
-	return rule.OnField(field)
+	return rule.OnField(at)
 }

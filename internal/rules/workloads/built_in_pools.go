@@ -11,7 +11,7 @@ import (
 
 // mayUseBuiltInPool reports whether the workload may be meant for a pool that the cloud's own service supplies, and that
 // is therefore in no file.
-func (c Checker) mayUseBuiltInPool(w *model.Workload) bool {
+func (c checker) mayUseBuiltInPool(w *model.Workload) bool {
 	if c.World.Facts().Listed[kinds.Pool] {
 		return false
 	}
@@ -24,7 +24,7 @@ func (c Checker) mayUseBuiltInPool(w *model.Workload) bool {
 	})
 }
 
-func (c Checker) namesBuiltInPool(id provider.ID, entries []requirement.Entry) bool {
+func (c checker) namesBuiltInPool(id provider.ID, entries []requirement.Entry) bool {
 	return slices.ContainsFunc(entries, func(entry requirement.Entry) bool {
 		isUnseen := func(name string) bool { return entry.Set().Has(name) && c.World.Pool(name) == nil }
 		return entry.Key == provider.NodePool && slices.ContainsFunc(id.Traits().BuiltInPools, isUnseen)

@@ -14,7 +14,7 @@ const (
 )
 
 var retiredAnnotation = &rule.Rule{
-	Name: "retired-annotation", Severity: finding.Warning, Kinds: []string{anyWorkload, model.NodePool},
+	Name: "retired-annotation", Severity: finding.Warning, Kinds: []string{rule.AnyWorkload, model.NodePool},
 	Summary:   "A pod, or a pool's template, has do-not-evict or do-not-consolidate, and not do-not-disrupt.",
 	Karpenter: "Since 1.0 it reads neither, and says nothing. The pods are evicted like any others.",
 	Example: example.Replacing("do-not-evict", "do-not-disrupt", example.Class(), example.Pool(),
@@ -28,11 +28,12 @@ var retiredAnnotation = &rule.Rule{
 			})
 		}
 	},
+	OnWorkload: checkPodAnnotations,
 }
 
 // retiredKey returns an annotation that is meant to protect and no longer does, or "".
 func retiredKey(annotations map[string]string, running release.ID) string {
-	if _, hasSuccessor := annotations[doNotDisrupt]; hasSuccessor || !running.IsZero() && !running.AtLeast(1, 0) {
+	if _, hasSuccessor := annotations[doNotDisrupt]; hasSuccessor || running.Has(release.ReadsRetiredAnnotations) {
 		return ""
 	}
 	for _, key := range []string{"karpenter.sh/do-not-evict", "karpenter.sh/do-not-consolidate"} {
@@ -45,12 +46,18 @@ func retiredKey(annotations map[string]string, running release.ID) string {
 
 func noLongerRead(key string) string { return "Karpenter has not read " + key + " since 1.0" }
 
-func (c Checker) checkAnnotations(variants []*model.Workload) []finding.Finding {
-	for _, w := range variants {
-		if key := retiredKey(w.Pod.Annotations, c.Release); key != "" {
-			message := noLongerRead(key) + ", so it evicts these pods like any others."
-			return []finding.Finding{retiredAnnotation.Finding(w.AtPod("metadata.annotations["+key+"]"), message, useSuccessor)}
+func checkPodAnnotations(p *rule.WorkloadPass) {
+	var running release.ID
+	if pools := p.World.Pools(); len(pools) > 0 {
+		running = p.World.Release(pools[0].Provider).ID
+	}
+	for _, w := range p.Variants {
+		if key := retiredKey(w.Pod.Annotations, running); key != "" {
+			p.Report(rule.Fault{
+				On: w.AtPod("metadata.annotations[" + key + "]"), Cause: noLongerRead(key),
+				Consequence: rule.Effect("it evicts these pods like any others"), Remedy: useSuccessor,
+			})
+			return
 		}
 	}
-	return nil
 }

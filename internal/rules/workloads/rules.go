@@ -11,11 +11,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
-	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
-
-// anyWorkload stands among a rule's Kinds for every kind that has pods.
-const anyWorkload = "Workload"
 
 // Rules lists the rules.
 func Rules() []*rule.Rule {
@@ -27,47 +23,25 @@ func Skips(reason string) []finding.Skip {
 	return []finding.Skip{noPool.Skip(reason), atLimit.Skip(reason), spreadStalls.Skip(reason), pending.Skip(reason)}
 }
 
-// RestsOnPools reports whether a finding on a workload presumes that every pool is known.
-func RestsOnPools(f finding.Finding) bool { return !retiredAnnotation.Made(f) }
+// checker judges one workload against the pools of its world.
+type checker struct{ *rule.WorkloadPass }
 
-// Checker judges workloads against the pools of one world.
-type Checker struct {
-	Scheduler *scheduling.Scheduler
-	World     *model.World
-	// Release is the controller's, or zero for the newest.
-	Release release.ID
-}
-
-// Check returns the findings on one workload. Live pods of one controller that are scheduled differently come as
-// several variants, and get each rule's finding once.
-func (c Checker) Check(variants ...*model.Workload) []finding.Finding {
-	found := c.checkAnnotations(variants)
-	if len(c.World.Pools()) == 0 || variants[0].Kind == model.DaemonSetKind {
-		return found
-	}
-	var unfit, limited, stalled, waiting []*model.Workload
-	for _, w := range variants {
+// onPods makes the function of a rule from what it finds in one set of like pods, and from how it words that for them all.
+func onPods(holds func(checker, *model.Workload) bool, describe func(checker, group) rule.Fault) func(*rule.WorkloadPass) {
+	return func(p *rule.WorkloadPass) {
+		if len(p.World.Pools()) == 0 || p.Variants[0].Kind == model.DaemonSetKind {
+			return
+		}
+		c := checker{p}
+		affected := p.Take(func(w *model.Workload) bool { return holds(c, w) })
 		switch {
-		case c.hasNoPool(w):
-			unfit = append(unfit, w)
-		case c.waitsForLimit(w):
-			limited = append(limited, w)
-		case c.stalls(w):
-			stalled = append(stalled, w)
-		case w.PendingPods() > 0:
-			waiting = append(waiting, w)
+		case len(affected) == 0:
+		case p.World.Facts().MayLackObjects:
+			p.Skip("some pools could not be read, and one of them may fit")
+		default:
+			p.Report(describe(c, affected))
 		}
 	}
-	report := func(affected []*model.Workload, describe func(group) finding.Finding) {
-		if len(affected) > 0 {
-			found = append(found, describe(affected))
-		}
-	}
-	report(unfit, c.describeNoPool)
-	report(limited, c.describeLimit)
-	report(stalled, c.describeStall)
-	report(waiting, c.describePending)
-	return found
 }
 
 // group holds the variants of one workload that have the same fault. It is never empty.

@@ -11,7 +11,7 @@ import (
 )
 
 var spreadStalls = &rule.Rule{
-	Name: "spread-stalls", Severity: finding.Warning, Harm: finding.PodsPending, Kinds: []string{anyWorkload},
+	Name: "spread-stalls", Severity: finding.Warning, Harm: finding.PodsPending, Kinds: []string{rule.AnyWorkload},
 	Summary:   "A hard spread over zones counts a zone in which no pool fits the workload, or demands more zones than there are.",
 	Karpenter: "It takes the zones of all pools, not of those that fit the pod. The empty zone holds the others at maxSkew, and further replicas stay Pending.",
 	Example: example.Replacing("whenUnsatisfiable: DoNotSchedule", "whenUnsatisfiable: DoNotSchedule, nodeTaintsPolicy: Honor", example.Class(),
@@ -19,22 +19,23 @@ var spreadStalls = &rule.Rule{
 		example.PoolWith("name: batch", "taints: [{key: batch, effect: NoSchedule}]", example.Entry(provider.Zone, "In", "us-east-1c")),
 		example.Deployment(6, "topologySpreadConstraints:",
 			"- {topologyKey: "+provider.Zone+", maxSkew: 1, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: shop}}}")),
+	OnWorkload: onPods(checker.stalls, checker.describeStall),
 }
 
 // stalls leaves out a workload whose pods all run: other nodes must have filled the zone.
-func (c Checker) stalls(w *model.Workload) bool {
+func (c checker) stalls(w *model.Workload) bool {
 	allRun := w.Live != nil && w.PendingPods() == 0 && w.PodsOnPools()+w.Live.Elsewhere >= w.Replicas
 	return !allRun && len(c.Scheduler.Stalls(w)) > 0
 }
 
-func (c Checker) describeStall(affected group) finding.Finding {
+func (c checker) describeStall(affected group) rule.Fault {
 	w := affected.speaker()
 	stall := c.Scheduler.Stalls(w)[0]
-	message := stall.String() + "."
+	message := stall.String()
 	if arePending := affected.arePending(); arePending != "" {
-		message = fmt.Sprintf("%s: %s.", arePending, stall)
+		message = fmt.Sprintf("%s: %s", arePending, stall)
 	}
-	f := spreadStalls.Finding(w.AtPod(stall.Spread.Field), message, stall.Remedy())
+	f := rule.Fault{On: w.AtPod(stall.Spread.Field), Cause: message, Remedy: stall.Remedy()}
 	for _, other := range stall.Others {
 		f.Related = append(f.Related, other.At(other.NodeField("requirements")))
 	}

@@ -14,15 +14,16 @@ import (
 )
 
 var noPool = &rule.Rule{
-	Name: "workload-no-pool", Severity: finding.Warning, Harm: finding.PodsPending, Kinds: []string{anyWorkload},
+	Name: "workload-no-pool", Severity: finding.Warning, Harm: finding.PodsPending, Kinds: []string{rule.AnyWorkload},
 	Summary: "No pool can launch a node for a workload that selects the pools' labels, is Pending, or runs on a pool's nodes.",
 	Karpenter: "Its pods stay Pending, with an event that lists each pool's first objection, or with none. " +
 		"Pods that run already stay where they are, and block their node's drift and consolidation.",
 	Example: example.Replacing("team: ads", "team: shop",
 		example.Class(), example.Pool("labels: {team: shop}"), example.Deployment(1, "nodeSelector: {team: ads}")),
+	OnWorkload: onPods(checker.hasNoPool, checker.describeNoPool),
 }
 
-func (c Checker) hasNoPool(w *model.Workload) bool {
+func (c checker) hasNoPool(w *model.Workload) bool {
 	if !c.dependsOnPools(w) || c.Scheduler.Verdict(w) != scheduling.No {
 		return false
 	}
@@ -31,7 +32,7 @@ func (c Checker) hasNoPool(w *model.Workload) bool {
 }
 
 // dependsOnPools reports whether nothing but a launch is likely to give the workload a node.
-func (c Checker) dependsOnPools(w *model.Workload) bool {
+func (c checker) dependsOnPools(w *model.Workload) bool {
 	if w.PendingPods() > 0 {
 		return true
 	}
@@ -42,26 +43,26 @@ func (c Checker) dependsOnPools(w *model.Workload) bool {
 	return isMeantForPools && !isBeyondUs && c.Scheduler.StaticHome(w) == nil
 }
 
-func (c Checker) describeNoPool(affected group) finding.Finding {
+func (c checker) describeNoPool(affected group) rule.Fault {
 	w := affected.speaker()
 	nearest := scheduling.Nearest(c.Scheduler.Fits(w))
 	first := nearest.FirstObstacle()
 
-	message := "no pool fits this workload, so Karpenter launches no node for it."
+	message := "no pool fits this workload, so Karpenter launches no node for it"
 	if running := affected.count((*model.Workload).PodsOnPools); running > 0 {
-		message = fmt.Sprintf("no pool fits this workload, so Karpenter cannot replace the %s of its %s.",
+		message = fmt.Sprintf("no pool fits this workload, so Karpenter cannot replace the %s of its %s",
 			text.Plural(running, "node", "nodes"), text.Count(running, "running pod"))
 	}
 	if arePending := affected.arePending(); arePending != "" {
-		message = arePending + ", and no pool fits this workload."
+		message = arePending + ", and no pool fits this workload"
 	}
-	f := noPool.Finding(w.AtPod(cmp.Or(first.PodField, "spec")), message, first.Remedy())
+	f := rule.Fault{On: w.AtPod(cmp.Or(first.PodField, "spec")), Cause: message, Remedy: first.Remedy()}
 	if first.Everywhere {
 		everywhere := slices.DeleteFunc(slices.Clone(nearest.Reasons), func(r scheduling.Reason) bool { return !r.Everywhere })
-		f.Message += " " + text.Capital(writeReasons(everywhere)) + "."
+		f.Cause += ". " + text.Capital(writeReasons(everywhere))
 		return f
 	}
-	f.Message += fmt.Sprintf(" The nearest is %s: %s.", nearest.Pool.At("").Object(), writeReasons(nearest.Reasons))
+	f.Cause += fmt.Sprintf(". The nearest is %s: %s", nearest.Pool.At("").Object(), writeReasons(nearest.Reasons))
 	f.Related = []finding.Location{nearest.Pool.At(first.PoolField())}
 	if len(c.World.Pools()) > 1 || len(nearest.Reasons) > 1 {
 		f.Remedy += " " + seeExplain(w)
@@ -70,7 +71,7 @@ func (c Checker) describeNoPool(affected group) finding.Finding {
 }
 
 // onlyLimited returns a pool that would fit the workload but for the nodes that it has already.
-func (c Checker) onlyLimited(w *model.Workload) (scheduling.Fit, bool) {
+func (c checker) onlyLimited(w *model.Workload) (scheduling.Fit, bool) {
 	isOther := func(reason scheduling.Reason) bool { return reason.Kind != scheduling.LimitReached }
 	for _, pool := range c.Scheduler.Pools() {
 		if c.World.UsedBy(pool) == nil {

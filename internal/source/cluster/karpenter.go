@@ -87,7 +87,7 @@ func (c *Client) CRDs(ctx context.Context) ([]*apiextensionsv1.CustomResourceDef
 }
 
 // Controller finds Karpenter's Deployment among those selected, in one namespace or in all. It may find none.
-func (c *Client) Controller(ctx context.Context, namespace, selector string) (found *controller.Controller, err error) {
+func (c *Client) Controller(ctx context.Context, namespace, selector string) (found *model.Controller, err error) {
 	collection := "/apis/apps/v1/deployments"
 	if namespace != "" {
 		collection = "/apis/apps/v1/namespaces/" + namespace + "/deployments"

@@ -17,6 +17,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/catalog"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
+	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/mutate"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 	"github.com/plumbline-k8s/plumbline/pkg/validate"
@@ -49,6 +50,8 @@ type Config struct {
 	Strip  mutate.Mode
 	// Release and Target are zero where they are not set.
 	Release, Target release.ID
+	// MinValuesPolicy is empty unless it takes the place of the controller's.
+	MinValuesPolicy model.MinValuesPolicy
 	// Exclude holds patterns of paths that are not read. Folder is the configuration file's, which they may start from.
 	Exclude      []string
 	Folder, File string
@@ -164,11 +167,14 @@ func (f *file) build(readCatalog func(string) ([]byte, error)) (*Config, error) 
 	if f.KarpenterUsers == nil {
 		policy.KarpenterUsers = []string{"system:serviceaccount:kube-system:karpenter", "system:serviceaccount:karpenter:karpenter"}
 	}
-	options := validate.Options{Policy: policy, OverlaysReadPoolRequirements: f.OverlaysReadPoolRequirements, MinValuesBestEffort: strings.EqualFold(f.MinValuesPolicy, "BestEffort")}
-	if !options.MinValuesBestEffort && !strings.EqualFold(cmp.Or(f.MinValuesPolicy, "Strict"), "Strict") {
+	options := validate.Options{Policy: policy, OverlaysReadPoolRequirements: f.OverlaysReadPoolRequirements}
+	c := &Config{Policy: policy}
+	if strings.EqualFold(f.MinValuesPolicy, "BestEffort") {
+		c.MinValuesPolicy = model.MinValuesBestEffort
+	}
+	if c.MinValuesPolicy == "" && !strings.EqualFold(cmp.Or(f.MinValuesPolicy, "Strict"), "Strict") {
 		return nil, fmt.Errorf("minValuesPolicy is %s: use Strict or BestEffort", text.Quote(f.MinValuesPolicy))
 	}
-	c := &Config{Policy: policy}
 	var err error
 	if c.Strip, err = mutate.ParseMode(level(cmp.Or(f.Strip, string(mutate.Standard)))); err != nil {
 		return nil, fmt.Errorf("strip: %w", err)

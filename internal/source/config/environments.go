@@ -20,8 +20,8 @@ type Environment struct {
 	// Paths are files, folders or patterns, and Values are files for the charts among them. Both start from the
 	// working folder.
 	Paths, Values []string
-	// Release is zero where it is not set.
-	Release release.ID
+	// Release and Target are zero where they are not set.
+	Release, Target release.ID
 }
 
 type environment struct {
@@ -29,9 +29,10 @@ type environment struct {
 	Paths   pathList `yaml:"paths"`
 	Values  pathList `yaml:"values"`
 	Release string   `yaml:"release"`
+	Target  string   `yaml:"targetRelease"`
 }
 
-var environmentKeys = []string{"name", "paths", "values", "release"}
+var environmentKeys = []string{"name", "paths", "values", "release", "targetRelease"}
 
 // pathList is a list, or one path without brackets.
 type pathList []string
@@ -83,7 +84,11 @@ func (e environment) build(folder string) (Environment, error) {
 	if err != nil {
 		return Environment{}, fmt.Errorf("release: %w", err)
 	}
-	return Environment{Name: e.Name, Paths: e.Paths.from(folder), Values: e.Values.from(folder), Release: id}, nil
+	target, err := KnownRelease(e.Target)
+	if err != nil {
+		return Environment{}, fmt.Errorf("targetRelease: %w", err)
+	}
+	return Environment{Target: target, Name: e.Name, Paths: e.Paths.from(folder), Values: e.Values.from(folder), Release: id}, nil
 }
 
 // CheckPatterns returns an error for the first path pattern that is malformed.

@@ -20,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
+	fieldpath "github.com/plumbline-k8s/plumbline/internal/field"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
@@ -141,7 +142,7 @@ func explains(v release.Violation, err *field.Error) bool {
 	if v.Code == release.UnknownField {
 		return false
 	}
-	return err.Field == wholeObject || model.FieldWithin(dotted(v.Field), dotted(err.Field))
+	return err.Field == wholeObject || fieldpath.Within(dotted(v.Field), dotted(err.Field))
 }
 
 // dotted evens out paths, since the libraries write a map's key after a dot or in brackets.
@@ -150,7 +151,7 @@ func dotted(path string) string { return strings.NewReplacer("[", ".", "]", "").
 func violationOf(err *field.Error) release.Violation {
 	v := release.Violation{Code: release.Invalid, Field: strings.TrimPrefix(err.Field, wholeObject), Problem: err.Detail, Fix: "Change it to what the CRD asks for."}
 	// User data often holds secrets, so no message shows any of it.
-	if model.FieldWithin(v.Field, "spec.userData") {
+	if fieldpath.Within(v.Field, "spec.userData") {
 		v.Problem = "the CRD refuses this value"
 		return v
 	}
@@ -159,4 +160,9 @@ func violationOf(err *field.Error) release.Violation {
 		v.Problem = strings.ToLower(err.Type.String())
 	}
 	return v
+}
+
+// Named returns the set as a world holds it.
+func (s *Set) Named(name string) *model.CRDs {
+	return &model.CRDs{Schema: s.Schema, Name: name, Validate: s.Validate}
 }

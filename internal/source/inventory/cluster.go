@@ -1,18 +1,18 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/classdrift"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/cloud"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/controller"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
 	"github.com/plumbline-k8s/plumbline/internal/source/cluster"
 	"github.com/plumbline-k8s/plumbline/internal/source/crdcheck"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
-	"github.com/plumbline-k8s/plumbline/pkg/release"
-	"github.com/plumbline-k8s/plumbline/pkg/validate"
 )
 
 // readCluster adds the cluster's CRDs, pools, overlays and classes, and its controller if that can be seen.
@@ -32,19 +32,17 @@ func (in *Inventory) readCluster(ctx context.Context) error {
 		return err
 	}
 	in.foreseeClassStatus()
-	if in.Controller != nil {
-		return nil
-	}
+	in.facts.Claims = func(pool string) []*model.Object { return in.claimsOf(ctx, pool) }
 	return in.findController(ctx)
 }
 
 // foreseeClassStatus keeps a class in the files from hiding the status of the live one that it is laid over.
 func (in *Inventory) foreseeClassStatus() {
-	live := in.World(nil)
+	live := model.NewWorld(in.Live, model.Facts{})
 	for _, o := range in.Objects {
 		stored := live.Get(kinds.Of(o), o.Name)
 		if stored != nil {
-			classdrift.ForeseeStatus(stored, o)
+			cloud.ForeseeStatus(stored, o)
 		}
 	}
 }
@@ -62,7 +60,7 @@ func (in *Inventory) readLiveObjects(ctx context.Context) error {
 		in.Live = append(in.Live, objects...)
 		listed[model.GroupKind{Group: kind.Group, Kind: kind.Name}] = true
 	}
-	in.facts = model.Facts{Listed: listed, Served: listed}
+	in.facts.Listed, in.facts.Served = listed, listed
 	return nil
 }
 
@@ -97,7 +95,30 @@ func (in *Inventory) EachLiveClaim(ctx context.Context, take func(*model.Object)
 	})
 }
 
-// Stored describes the cluster as it is, for the engine's audit.
-func (in *Inventory) Stored(target release.ID) validate.Cluster {
-	return validate.Cluster{World: in.World(nil), Running: in.setup(in.Installed).Running(), Installed: in.Installed.Schema, Target: target}
+// liveClaims holds the metadata of each pool's claims, once a rule has asked for them.
+type liveClaims struct {
+	sync.Mutex
+	byPool  map[string][]*model.Object
+	failure error
 }
+
+func (in *Inventory) claimsOf(ctx context.Context, pool string) []*model.Object {
+	in.claims.Lock()
+	defer in.claims.Unlock()
+	claims, isRead := in.claims.byPool[pool]
+	if isRead {
+		return claims
+	}
+	claims, err := in.Client.Claims(ctx, in.Installed.Schema, pool)
+	if !apierrors.IsForbidden(err) {
+		in.claims.failure = cmp.Or(in.claims.failure, err)
+	}
+	if in.claims.byPool == nil {
+		in.claims.byPool = map[string][]*model.Object{}
+	}
+	in.claims.byPool[pool] = claims
+	return claims
+}
+
+// Failure returns the first error of a read that a rule asked for.
+func (e *Environment) Failure() error { return e.all.inventory.claims.failure }

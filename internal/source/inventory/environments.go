@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -8,27 +9,28 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/source/tree"
+	"github.com/plumbline-k8s/plumbline/internal/text"
+	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
-// sampledEnvironments caps how many environments a shared object is checked in.
-const sampledEnvironments = 16
-
 // Environment is the objects that are for one cluster.
 type Environment struct {
 	// Name is the declared one. For a guessed environment it is a PlaceOf, or a folder above one. Where the files make
 	// no environments, there is one without a name.
-	Name     string
-	Declared bool
-	// Release is zero unless it is declared.
-	Release release.ID
+	Name    string
+	IsGuess bool
+	// Release and Target are zero unless it has its own.
+	Release, Target release.ID
 	// Objects are its own, without the shared ones.
 	Objects []*model.Object
 
-	all   *Environments
-	world *model.World
+	all         *Environments
+	releaseFrom string
+	// owned tells, for each of its own objects and workloads, whether no other environment has it.
+	owned map[finding.Location]bool
 }
 
 // Environments sorts the objects from files by the cluster that they are for.
@@ -44,8 +46,6 @@ type Environments struct {
 	// spares holds one version of each pool and class of the guessed environments, for those that lack it.
 	spares     map[identity]*model.Object
 	sparePools []*model.Object
-	// latest is the one environment past the sample whose world is kept.
-	latest *Environment
 }
 
 // place is a file, or a rendering.
@@ -73,14 +73,17 @@ func newEnvironments(in *Inventory) *Environments {
 		byPlace: map[place][]*Environment{}, spares: map[identity]*model.Object{},
 	}
 	for _, declared := range in.Sources.Environments {
-		e.declared[declared.Name] = e.add(&Environment{Name: declared.Name, Declared: true, Release: declared.Release})
+		e.declared[declared.Name] = e.add(&Environment{Name: declared.Name, Release: declared.Release, Target: declared.Target, releaseFrom: in.ConfigFile})
 	}
-	undeclared := slices.DeleteFunc(slices.Clone(in.Objects), func(o *model.Object) bool { return e.declaredFor(in.Documents[o]) != nil })
+	undeclared := slices.DeleteFunc(slices.Clone(in.Objects), func(o *model.Object) bool { return e.declaredFor(DocumentOf(o.Source)) != nil })
 	for _, name := range in.guessEnvironments(undeclared) {
-		e.guessed[name] = e.add(&Environment{Name: name})
+		e.guessed[name] = e.add(&Environment{Name: name, IsGuess: true})
 	}
 	for _, o := range in.Objects {
 		e.assign(o)
+	}
+	for _, written := range in.written {
+		own(e.owning(written.doc), written.name.At(""))
 	}
 	if e.list == nil {
 		e.add(&Environment{})
@@ -90,12 +93,14 @@ func newEnvironments(in *Inventory) *Environments {
 
 func (e *Environments) add(environment *Environment) *Environment {
 	environment.all = e
+	environment.owned = map[finding.Location]bool{}
 	e.list = append(e.list, environment)
 	return environment
 }
 
 func (e *Environments) assign(o *model.Object) {
-	owners := e.owning(e.inventory.Documents[o])
+	owners := e.owning(DocumentOf(o.Source))
+	own(owners, o.At(""))
 	for _, owner := range owners {
 		owner.Objects = append(owner.Objects, o)
 	}
@@ -103,7 +108,7 @@ func (e *Environments) assign(o *model.Object) {
 	switch {
 	case owners == nil:
 		e.Shared = append(e.Shared, o)
-	case !owners[0].Declared && e.spares[id] == nil:
+	case owners[0].IsGuess && e.spares[id] == nil:
 		e.spares[id] = o
 		if o.Pool != nil {
 			e.sparePools = append(e.sparePools, o)
@@ -164,32 +169,63 @@ func (in *Inventory) PlaceOf(doc *manifest.Document) string {
 	}
 }
 
+func own(owners []*Environment, at finding.Location) {
+	for _, owner := range owners {
+		owner.owned[identityOf(at)] = len(owners) == 1
+	}
+}
+
+func identityOf(at finding.Location) finding.Location {
+	return finding.Location{Kind: at.Kind, Namespace: at.Namespace, Name: at.Name}
+}
+
+// Owns reports whether the object or workload at a location is the environment's own, and whether it is no other's too.
+func (e *Environment) Owns(at finding.Location) (isOwn, isOnlyHere bool) {
+	isOnlyHere, isOwn = e.owned[identityOf(at)]
+	return isOwn, isOnlyHere
+}
+
+// IsKnown reports whether something says that the environment is one cluster.
+func (e *Environment) IsKnown() bool { return e.Name != "" && !e.IsGuess }
+
+// Outside returns an environment that has only the shared objects.
+func (e *Environments) Outside() *Environment { return &Environment{all: e} }
+
+// Chosen lists the environments that the request asks for.
+func (e *Environments) Chosen() []*Environment {
+	wanted := e.inventory.Environment
+	return slices.DeleteFunc(slices.Clone(e.list), func(candidate *Environment) bool { return wanted != "" && candidate.Name != wanted })
+}
+
+// ChosenObjects lists their objects, each once.
+func (e *Environments) ChosenObjects() []*model.Object {
+	if e.inventory.Environment == "" {
+		return e.inventory.Objects
+	}
+	var objects []*model.Object
+	for _, chosen := range e.Chosen() {
+		objects = chosen.Judged()
+	}
+	return objects
+}
+
+// CheckChoice returns an error if the request names an environment that does not exist.
+func (e *Environments) CheckChoice() error {
+	if len(e.Chosen()) > 0 {
+		return nil
+	}
+	var names []string
+	for _, environment := range e.list {
+		names = append(names, environment.Name)
+	}
+	if names[0] == "" {
+		return fmt.Errorf("there is no environment %s: the input is all for one cluster", text.Quote(e.inventory.Environment))
+	}
+	return fmt.Errorf("there is no environment %s, only %s", text.Quote(e.inventory.Environment), text.And(names))
+}
+
 // All lists the environments, the declared ones first. There is at least one.
 func (e *Environments) All() []*Environment { return e.list }
-
-// IsShared reports whether the object is outside every environment.
-func (e *Environments) IsShared(o *model.Object) bool {
-	return e.owning(e.inventory.Documents[o]) == nil
-}
-
-// Of lists the environments that an object is written for or, for a shared one, a sample of all. There is at least one.
-func (e *Environments) Of(o *model.Object) []*Environment {
-	if owners := e.owning(e.inventory.Documents[o]); owners != nil {
-		return owners
-	}
-	return e.sample()
-}
-
-func (e *Environments) sample() []*Environment { return e.list[:min(len(e.list), sampledEnvironments)] }
-
-// WorldsOf lists the worlds of the environments that Of gives.
-func (e *Environments) WorldsOf(o *model.Object) []*model.World {
-	var worlds []*model.World
-	for _, environment := range e.Of(o) {
-		worlds = append(worlds, environment.World())
-	}
-	return worlds
-}
 
 // Holds reports whether a document of any kind is the environment's own, or shared.
 func (e *Environment) Holds(doc *manifest.Document) bool {
@@ -197,26 +233,10 @@ func (e *Environment) Holds(doc *manifest.Document) bool {
 	return owners == nil || slices.Contains(owners, e)
 }
 
-// World lays the environment's objects over the shared ones and the cluster's. Only a few worlds are kept, so that
-// memory grows with the objects and not with their square: finish with one environment before turning to the next.
-func (e *Environment) World() *model.World {
-	if e.world != nil {
-		return e.world
-	}
-	if !slices.Contains(e.all.sample(), e) {
-		if e.all.latest != nil {
-			e.all.latest.world = nil
-		}
-		e.all.latest = e
-	}
-	e.world = e.all.inventory.World(slices.Concat(e.borrowed(), e.all.Shared, e.Objects))
-	return e.world
-}
-
 // borrowed returns the pools and classes that a guessed environment refers to. The guess may have put them in another,
 // as with classes/prod and pools/prod.
 func (e *Environment) borrowed() []*model.Object {
-	if e.Declared || len(e.all.spares) == 0 {
+	if !e.IsGuess || len(e.all.spares) == 0 {
 		return nil
 	}
 	var borrowed []*model.Object

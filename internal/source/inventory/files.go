@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -18,7 +19,6 @@ import (
 
 // readFiles gathers Karpenter's objects, its controller, its CRDs and the workloads.
 func (in *Inventory) readFiles(ctx context.Context) error {
-	var controllers []*controller.Controller
 	noticed := map[manifest.Notice]bool{}
 	for doc, err := range tree.Read(ctx, tree.Options{Paths: in.Paths, Stdin: in.Stdin, Release: in.Release, Settings: in.Sources}) {
 		var syntax *manifest.SyntaxError
@@ -41,32 +41,11 @@ func (in *Inventory) readFiles(ctx context.Context) error {
 		case doc.Kind == "CustomResourceDefinition":
 			in.takeCRD(doc)
 		default:
-			in.takeWorkloads(doc)
-			controllers = appendController(controllers, doc)
+			in.takeWorkloads(doc, in.sourceOf(doc))
+			in.takeController(doc)
 		}
 	}
-	in.Controller = controller.Agreed(controllers)
 	return nil
-}
-
-// appendController passes over a copy of Karpenter's chart with its defaults, which says nothing of what is installed.
-func appendController(controllers []*controller.Controller, doc *manifest.Document) []*controller.Controller {
-	if doc.Kind != "Deployment" || doc.Guessed {
-		return controllers
-	}
-	found := controller.FromDeployment(doc.JSON)
-	if found == nil {
-		return controllers
-	}
-	return append(controllers, found)
-}
-
-func decodeObject(doc *manifest.Document) (*model.Object, error) {
-	o, err := model.DecodeManifest(doc.JSON)
-	if err == nil {
-		o.Unresolved = o.Unresolved || hasUnknownKeys(doc)
-	}
-	return o, err
 }
 
 // looseUserData finds the lines of a class's userData that read as fields, before any finding can name one.
@@ -74,9 +53,8 @@ func looseUserData(class *model.Object, doc *manifest.Document) *manifest.Syntax
 	if !bytes.Contains(class.JSON, []byte(`"userData"`)) {
 		return nil
 	}
-	newest, _ := release.ID{}.For(class.Provider) // the newest is always known
-	stray := doc.DuplicateFields()
-	for _, v := range newest.Schema.Validate(class.JSON) {
+	stray := slices.Clone(class.Source.Repeated)
+	for _, v := range release.Assumed(class.Provider).Schema.Validate(class.JSON) {
 		if v.Code == release.UnknownField {
 			stray = append(stray, v.Field)
 		}
@@ -85,7 +63,7 @@ func looseUserData(class *model.Object, doc *manifest.Document) *manifest.Syntax
 }
 
 func (in *Inventory) takeObject(doc *manifest.Document) error {
-	o, err := decodeObject(doc)
+	o, err := in.decodeObject(doc)
 	if err != nil {
 		return err
 	}
@@ -95,11 +73,10 @@ func (in *Inventory) takeObject(doc *manifest.Document) error {
 			return nil
 		}
 	}
-	if o.Kind == model.NodeClaim && in.TakeClaim != nil {
-		return in.TakeClaim(o, doc)
+	if o.Kind == model.NodeClaim && in.TakeClaim != nil && in.TakeClaim(o) {
+		return nil
 	}
 	in.Objects = append(in.Objects, o)
-	in.Documents[o] = doc
 	return nil
 }
 
@@ -107,5 +84,20 @@ func (in *Inventory) takeCRD(doc *manifest.Document) {
 	crd := new(apiextensionsv1.CustomResourceDefinition)
 	if json.Unmarshal(doc.JSON, crd) == nil && kinds.IsCRD(crd.Name) {
 		in.noteStoredVersions(crd)
+	}
+}
+
+type writtenController struct {
+	*model.Controller
+	doc *manifest.Document
+}
+
+// takeController passes over a copy of Karpenter's chart with its defaults, which says nothing of what is installed.
+func (in *Inventory) takeController(doc *manifest.Document) {
+	if doc.Kind != "Deployment" || doc.Guessed {
+		return
+	}
+	if found := controller.FromDeployment(doc.JSON); found != nil {
+		in.controllers = append(in.controllers, writtenController{found, doc})
 	}
 }

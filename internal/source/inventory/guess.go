@@ -16,7 +16,7 @@ func (in *Inventory) guessEnvironments(objects []*model.Object) []string {
 	byName := map[identity]map[string]bool{}
 	bySource := map[string]map[string]bool{}
 	for i, o := range objects {
-		doc := in.Documents[o]
+		doc := DocumentOf(o.Source)
 		places[i] = in.PlaceOf(doc)
 		if o.Kind != model.NodeClaim {
 			addPlace(byName, identity{kinds.Of(o), o.Name}, places[i])

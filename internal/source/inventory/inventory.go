@@ -6,10 +6,10 @@ import (
 	"context"
 	"io"
 	"slices"
+	"time"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/controller"
 	"github.com/plumbline-k8s/plumbline/internal/source/cluster"
 	"github.com/plumbline-k8s/plumbline/internal/source/crdcheck"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
@@ -27,30 +27,40 @@ type Request struct {
 	Sources tree.Settings
 	// Client is nil where no cluster is read.
 	Client *cluster.Client
-	// Release is zero for the cluster's, or without a cluster for the newest.
-	Release release.ID
+	// Release is zero for each environment's own, and Target where there is none.
+	Release, Target release.ID
+	// MinValuesPolicy is empty for the controller's own.
+	MinValuesPolicy model.MinValuesPolicy
+	// Environment names the only one to judge. It may be empty.
+	Environment string
+	Now         time.Time
 	// ReleaseFrom says what named the Release, and ConfigFile is what declared the environments.
 	ReleaseFrom, ConfigFile string
 	// CRDs take the place of the release's schema. They may be nil.
 	CRDs *crdcheck.Set
-	// TakeClaim, if set, gets the claims in files one at a time, and they are left out of Objects.
-	TakeClaim func(*model.Object, *manifest.Document) error
+	// TakeClaim, if set, is offered the claims in files one at a time. Those that it takes are left out of Objects.
+	TakeClaim func(*model.Object) bool
+}
+
+// NameRelease sets the release for this run, which goes before each environment's own.
+func (r *Request) NameRelease(id release.ID, origin string) {
+	r.Release, r.ReleaseFrom = id, origin
+	for i := range r.Sources.Environments {
+		r.Sources.Environments[i].Release = release.ID{}
+	}
 }
 
 // Inventory is everything that a command was given.
 type Inventory struct {
 	Request
 
-	// Objects are those from files, in their order, and Documents their text.
+	// Objects are those from files, in their order.
 	Objects    []*model.Object
-	Documents  map[*model.Object]*manifest.Document
 	Unreadable []*manifest.SyntaxError
 	// Notices name what was not read, or not in full.
 	Notices []*manifest.Notice
-	// Controller is from the files, or else from the cluster. It is nil if there is none, or if the files have several that differ.
-	Controller *controller.Controller
-	// StoredVersions are those of Karpenter's CRDs, in the files or the cluster.
-	StoredVersions []StoredVersion
+	// Controller is the cluster's, or nil.
+	Controller *model.Controller
 
 	// Installed and Live are the cluster's CRDs and its pools, overlays and classes.
 	Installed *crdcheck.Set
@@ -59,20 +69,16 @@ type Inventory struct {
 	ControllerForbidden error
 
 	facts        model.Facts
+	controllers  []writtenController
+	claims       liveClaims
 	layout       *tree.Layout
 	environments *Environments
 	workloadParts
 }
 
-// StoredVersion is an entry of a CRD's status.storedVersions.
-type StoredVersion struct {
-	model.GroupKind
-	CRD, Version string
-}
-
 // Read reads the files and then the cluster.
 func Read(ctx context.Context, request Request) (*Inventory, error) {
-	in := &Inventory{Request: request, Documents: map[*model.Object]*manifest.Document{}, layout: tree.NewLayout(request.Sources)}
+	in := &Inventory{Request: request, layout: tree.NewLayout(request.Sources)}
 	if err := in.readFiles(ctx); err != nil {
 		return nil, err
 	}
@@ -88,14 +94,9 @@ func (in *Inventory) MayLackObjects() bool {
 	return len(in.Unreadable) > 0 || slices.ContainsFunc(in.Notices, isUnread)
 }
 
-// World lays the objects over the cluster's.
-func (in *Inventory) World(objects []*model.Object) *model.World {
-	return model.NewWorld(slices.Concat(in.Live, objects), in.Controller.Describe(in.facts))
-}
-
 func (in *Inventory) noteStoredVersions(crd *apiextensionsv1.CustomResourceDefinition) {
 	kind := model.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}
 	for _, version := range crd.Status.StoredVersions {
-		in.StoredVersions = append(in.StoredVersions, StoredVersion{GroupKind: kind, CRD: crd.Name, Version: version})
+		in.facts.StoredVersions = append(in.facts.StoredVersions, model.StoredVersion{GroupKind: kind, CRD: crd.Name, Version: version})
 	}
 }

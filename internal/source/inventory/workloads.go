@@ -11,14 +11,11 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
-	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
 // workloadParts holds the workloads, and what they depend on, from files and from the cluster. An Inventory embeds it.
 type workloadParts struct {
 	written []writtenPart
-	// documents finds a workload by its Pod, which it keeps when a set gathers it.
-	documents map[*model.Pod]*manifest.Document
 
 	live      []model.WorkloadPart
 	listed    map[string]bool
@@ -28,11 +25,13 @@ type workloadParts struct {
 type writtenPart struct {
 	model.WorkloadPart
 	doc *manifest.Document
+	// name is empty for what is neither a workload nor a pod.
+	name model.WorkloadRef
 }
 
 // takeWorkloads keeps what a document of any kind says of workloads. It passes over a patch, which lacks the rest of
 // its pod, and what cannot be decoded.
-func (p *workloadParts) takeWorkloads(doc *manifest.Document) {
+func (p *workloadParts) takeWorkloads(doc *manifest.Document, source *model.Source) {
 	if doc.Partial {
 		return
 	}
@@ -40,17 +39,15 @@ func (p *workloadParts) takeWorkloads(doc *manifest.Document) {
 	if err != nil {
 		return
 	}
-	if p.documents == nil {
-		p.documents = map[*model.Pod]*manifest.Document{}
-	}
 	for _, part := range parts {
-		p.written = append(p.written, writtenPart{part, doc})
+		written := writtenPart{WorkloadPart: part, doc: doc}
 		switch part := part.(type) {
 		case *model.Workload:
-			p.documents[part.Pod] = doc
+			part.Source, written.name = source, part.WorkloadRef
 		case *model.LivePod:
-			p.documents[part.Pod] = doc
+			part.Source, written.name = source, part.Owner
 		}
+		p.written = append(p.written, written)
 	}
 }
 
@@ -131,58 +128,29 @@ func (p *workloadParts) ReadLiveControllers(ctx context.Context, client *cluster
 // PodsForbidden returns the cluster's refusal to list pods, or nil.
 func (p *workloadParts) PodsForbidden() error { return p.forbidden }
 
-// Workloads lays the workloads of the documents that count over the cluster's. With a nil counts, all documents do.
+// Workloads lays the workloads of the documents that count over the cluster's.
 func (p *workloadParts) Workloads(counts func(*manifest.Document) bool) *model.Workloads {
 	parts := slices.Clone(p.live)
 	for _, written := range p.written {
-		if counts == nil || counts(written.doc) {
+		if counts(written.doc) {
 			parts = append(parts, written.WorkloadPart)
 		}
 	}
 	return model.NewWorkloads(parts, model.WorkloadFacts{Listed: p.listed})
 }
 
-// LiveWorkloads returns the cluster's workloads alone.
-func (p *workloadParts) LiveWorkloads() *model.Workloads {
-	return p.Workloads(func(*manifest.Document) bool { return false })
+// HasWrittenWorkloads reports whether the files hold a workload or a pod.
+func (p *workloadParts) HasWrittenWorkloads() bool {
+	return slices.ContainsFunc(p.written, func(part writtenPart) bool { return part.name.Kind != "" })
 }
 
-// HasWrittenWorkloads reports whether the files hold a workload or a pod.
-func (p *workloadParts) HasWrittenWorkloads() bool { return len(p.documents) > 0 }
-
-// WrittenWorkloads returns every workload that the files declare, in their order, those that share a name included.
-func (p *workloadParts) WrittenWorkloads() []*model.Workload {
-	var declared []*model.Workload
-	for _, written := range p.written {
-		if w, isWorkload := written.WorkloadPart.(*model.Workload); isWorkload {
-			declared = append(declared, w)
+// WorkloadTexts returns the environment's workloads, and what they depend on, as they are written.
+func (e *Environment) WorkloadTexts() map[string]bool {
+	texts := map[string]bool{}
+	for _, written := range e.all.inventory.written {
+		if e.Holds(written.doc) {
+			texts[string(written.doc.JSON)] = true
 		}
 	}
-	return declared
-}
-
-// WorkloadDocument returns the document that a workload was read from, or nil for one from the cluster.
-func (p *workloadParts) WorkloadDocument(w *model.Workload) *manifest.Document {
-	return p.documents[w.Pod]
-}
-
-// ReleaseOf returns the release that a provider's pools are judged by, or the zero Release if the named one is not theirs.
-func (in *Inventory) ReleaseOf(owner provider.ID) release.Release {
-	against, _ := in.SchemaFor(owner) // checking a pool reports the error
-	return against.Release
-}
-
-// WidestWorld is the environment's World. If the environment is only a guess, which may have put a workload's pool into
-// another, the objects of the others are added where their names are free.
-func (e *Environment) WidestWorld() *model.World {
-	if e.Declared || len(e.all.All()) == 1 {
-		return e.World()
-	}
-	return e.all.inventory.World(slices.Concat(e.all.inventory.Objects, e.all.Shared, e.Objects))
-}
-
-// ReleaseOf is the Inventory's, with the environment's release if it has one.
-func (e *Environment) ReleaseOf(owner provider.ID) release.Release {
-	against, _ := e.SchemaFor(owner) // checking a pool reports the error
-	return against.Release
+	return texts
 }

@@ -10,6 +10,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/plumbline-k8s/plumbline/internal/field"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 )
 
@@ -135,23 +136,18 @@ func (f *finder) mergedAt(text string, patch types.Patch, field string, value []
 	return 0
 }
 
-var (
-	operationPath = regexp.MustCompile(`\bpath["']?\s*:\s*["']?(/[^\s"',}]*)`)
-	// asDotted writes a JSON pointer and a finding's field alike.
-	asDotted = strings.NewReplacer("/", ".", "~1", ".", "[", ".", "]", "")
-)
+var operationPath = regexp.MustCompile(`\bpath["']?\s*:\s*["']?(/[^\s"',}]*)`)
 
 // operationAt returns the line of the last JSON patch operation on the field, on a part of it or on a parent, or 0.
-func operationAt(text, field string) int {
-	dottedField := "." + asDotted.Replace(field) + "."
+func operationAt(text, written string) int {
+	at := field.Parse(written)
 	found := 0
 	for i, line := range strings.Split(text, "\n") {
 		parts := operationPath.FindStringSubmatch(line)
 		if parts == nil {
 			continue
 		}
-		pointer := asDotted.Replace(strings.TrimSuffix(parts[1], "/-")) + "."
-		if strings.HasPrefix(dottedField, pointer) || strings.HasPrefix(pointer, dottedField) {
+		if target := field.ParsePointer(strings.TrimSuffix(parts[1], "/-")); at.Within(target) || target.Within(at) {
 			found = i + 1
 		}
 	}

@@ -8,14 +8,14 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/plumbline-k8s/plumbline/internal/field"
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
 
 // Edit removes a field, replaces a scalar's value, or writes a requirement.
 type Edit struct {
 	Document *Document
-	// Field has every step in brackets: [spec][requirements][0].
-	Field string
+	Field    field.Path
 	// Value is the new value of a scalar. With none, and no Requirement, the field is removed.
 	Value string
 	// Requirement takes the place of the field or, if that is a list, goes at its end.
@@ -75,7 +75,7 @@ type removal struct {
 }
 
 func (e *editor) mark(edit Edit) error {
-	at := edit.Document.find(edit.Field)
+	at := edit.Document.find(edit.Field.String())
 	firstLine := edit.Document.Line
 	if !at.exact || at.parent == nil || !e.holds(at.mark, firstLine) {
 		return errNotInText
@@ -110,8 +110,8 @@ func (e *editor) markRemoval(edit Edit, removed removal) {
 	if removed.parent.Style == yaml.FlowStyle || e.lost[removed.parent]*stride(removed.parent) < len(removed.parent.Content) {
 		return
 	}
-	edit.Field = edit.Field[:max(strings.LastIndexByte(edit.Field, '['), 0)]
-	parent := edit.Document.find(edit.Field)
+	edit.Field = edit.Field.Parent()
+	parent := edit.Document.find(edit.Field.String())
 	switch {
 	case parent.parent == nil:
 	case removed.parent.Kind == yaml.MappingNode:

@@ -26,6 +26,8 @@ type Notice struct {
 	Line int
 	// Problem starts in lower case and has no full stop. Remedy is a sentence, or ends with a command to pipe in.
 	Problem, Remedy string
+	// HidesClass is true of a Fallback for a NodeClass that could not be read.
+	HidesClass bool
 	// SwitchedOff is true where nothing failed: the values make a template render no object.
 	SwitchedOff bool
 }

@@ -3,10 +3,10 @@ package terraform
 import (
 	"encoding/json"
 	"strconv"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/plumbline-k8s/plumbline/internal/field"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
@@ -57,16 +57,14 @@ func asSent(content map[string]any) ([]byte, error) {
 	mistyped := map[string]bool{}
 	for _, violation := range newest.Schema.Validate(data) {
 		if violation.Code == release.WrongType {
-			mistyped[dotted.Replace("."+violation.Field)] = true
+			mistyped[field.Parse(violation.Field).Pointer()] = true
 		}
 	}
 	if len(mistyped) == 0 {
 		return data, nil
 	}
-	return json.Marshal(convertScalars(content, "", mistyped))
+	return json.Marshal(convertScalars(content, nil, mistyped))
 }
-
-var dotted = strings.NewReplacer("[", ".", "]", "")
 
 func dropNulls(value any) {
 	switch value := value.(type) {
@@ -84,18 +82,18 @@ func dropNulls(value any) {
 	}
 }
 
-func convertScalars(value any, field string, mistyped map[string]bool) any {
+func convertScalars(value any, at field.Path, mistyped map[string]bool) any {
 	switch value := value.(type) {
 	case map[string]any:
 		for key, element := range value {
-			value[key] = convertScalars(element, field+"."+key, mistyped)
+			value[key] = convertScalars(element, at.Child(key), mistyped)
 		}
 	case []any:
 		for i, element := range value {
-			value[i] = convertScalars(element, field+"."+strconv.Itoa(i), mistyped)
+			value[i] = convertScalars(element, at.Index(i), mistyped)
 		}
 	default:
-		if mistyped[field] {
+		if mistyped[at.Pointer()] {
 			return otherType(value)
 		}
 	}

@@ -88,7 +88,6 @@ func ReadPlan(file string, input io.Reader) manifest.Output {
 			resource.addTo(&out, from, sensitive)
 		}
 	}
-	spellOutUnknowns(out.Documents)
 	return out
 }
 

@@ -52,7 +52,6 @@ func pairRevealed(shown, revealed []*manifest.Document) {
 	if !slices.EqualFunc(shown, revealed, func(a, b *manifest.Document) bool { return a.Kind == b.Kind && a.File == b.File }) {
 		return
 	}
-	spellOutUnknowns(revealed)
 	for i, doc := range shown {
 		if doc.IsKarpenters() && !bytes.Equal(doc.JSON, revealed[i].JSON) {
 			doc.Revealed = revealed[i]

@@ -29,7 +29,6 @@ func Render(ctx context.Context, repo *manifest.Repository, folders []string) ma
 			break
 		}
 	}
-	spellOutUnknowns(all.Documents)
 	all.addPlainFiles(repo)
 	all.Problems = append(all.Problems, unreadFiles(repo, modules.mentions, all)...)
 	slices.Sort(all.Consumed)

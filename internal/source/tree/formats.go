@@ -80,7 +80,7 @@ func unread(file string, text []byte, tool manifest.InputOf) *manifest.Notice {
 		Remedy:  "To check it, run: " + command + " | plumbline check -",
 	}
 	if content.HoldsClassOnly() {
-		notice.Kind = manifest.Fallback
+		notice.Kind, notice.HidesClass = manifest.Fallback, true
 	}
 	return notice
 }

@@ -83,7 +83,10 @@ func (c Case) input(t *testing.T) validate.Input {
 	facts := c.facts
 	facts.Listed = cluster.Facts().Listed
 	facts.Served = cluster.Facts().Served
-	in := validate.Input{Object: fixture.Decode(t, c.object), World: model.NewWorld(cluster.Objects(), facts), Claims: []*model.Object{}}
+	if facts.Claims == nil {
+		facts.Claims = func(string) []*model.Object { return []*model.Object{} }
+	}
+	in := validate.Input{Object: fixture.Decode(t, c.object), World: model.NewWorld(cluster.Objects(), facts)}
 	if c.stored != "" {
 		in.Stored = fixture.Decode(t, c.stored)
 	}

@@ -4,12 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/controller"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
 	"github.com/plumbline-k8s/plumbline/internal/webhook/watch"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
-	"github.com/plumbline-k8s/plumbline/pkg/provider"
-	"github.com/plumbline-k8s/plumbline/pkg/release"
 	"github.com/plumbline-k8s/plumbline/pkg/validate"
 )
 
@@ -17,46 +14,31 @@ import (
 func (r *review) evaluate(ctx context.Context, view *watch.Snapshot) validate.Result {
 	world := view.World
 	if r.readFailed {
-		world = model.NewWorld(nil, model.Facts{})
+		facts := world.Facts()
+		facts.Listed, facts.Served = nil, nil
+		world = model.NewWorld(nil, facts)
 	}
 	if r.stored == nil {
-		in := r.input(ctx, view)
-		in.World = world
-		return r.config.Engine.Evaluate(in, r.circumstances)
-	}
-	change := validate.Change{
-		Before:  world,
-		Claims:  r.claimsOf,
-		Orphans: r.orphans,
-		Release: func(provider.ID) release.Release { return view.Release },
-		Stopped: stopper(ctx),
+		return r.config.Engine.Judge(ctx, validate.Change{Written: []validate.Input{{Object: r.object, World: world}}}, r.circumstances)
 	}
 	// After a failed read the world is empty, and without the other pools every workload would seem stranded.
+	var workloads *model.Workloads
 	if r.mayNameWorkloads(world) && !r.podsAreBehind {
-		change.Workloads = r.cluster.Workloads()
+		workloads = r.cluster.Workloads()
 	}
-	r.sawWorkloads = change.Workloads != nil && !r.circumstances.SpecUnchanged
+	r.sawWorkloads = workloads != nil && !r.circumstances.SpecUnchanged
+	world = world.With(func(facts *model.Facts) { facts.Workloads, facts.Claims, facts.Now = workloads, r.claimsOf, time.Now() })
+	change := validate.Change{Before: world, Orphans: r.orphans}
 	// Only a deletion and the rules on workloads look for the stored version in the world.
-	if r.isDeletion() || len(change.Workloads.All()) > 0 {
+	if r.isDeletion() || len(workloads.All()) > 0 {
 		change.Before = withStored(world, r.stored)
 	}
 	if r.isDeletion() {
 		change.After = change.Before.Changed(nil, []*model.Object{r.stored})
 	} else {
-		change.Written = []validate.Input{r.input(ctx, view)}
+		change.Written = []validate.Input{{Object: r.object, Stored: r.stored, World: world}}
 	}
-	return r.config.Engine.Compare(change, r.circumstances)
-}
-
-func (r *review) input(ctx context.Context, view *watch.Snapshot) validate.Input {
-	return validate.Input{
-		Object:  r.object,
-		Stored:  r.stored,
-		Release: view.Release,
-		Target:  controller.Target(r.config.Target, r.object, view.World, view.Schema),
-		Now:     time.Now(),
-		Stopped: stopper(ctx),
-	}
+	return r.config.Engine.Judge(ctx, change, r.circumstances)
 }
 
 // withStored returns a world that has the version which the write replaces, since the cache may lag behind it.

@@ -123,8 +123,6 @@ func (h *Handlers) answer(hook hook) admission.HandlerFunc {
 // judgeInTime answers when the time is up, and tells the rules to stop.
 func (h *Handlers) judgeInTime(ctx context.Context, hook hook, request *admission.Request) outcome {
 	visit := visitOf(ctx)
-	ctx, cancel := context.WithDeadline(ctx, visit.due)
-	defer cancel()
 	done := make(chan outcome, 1)
 	visit.work.Go(func() { done <- h.judge(ctx, hook, request) })
 	select {

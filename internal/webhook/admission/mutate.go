@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/controller"
+	"github.com/plumbline-k8s/plumbline/internal/field"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
 	"github.com/plumbline-k8s/plumbline/internal/webhook/metrics"
 	"github.com/plumbline-k8s/plumbline/internal/webhook/watch"
@@ -50,18 +50,17 @@ func (h *Handlers) otherErrors(ctx context.Context, w *write, view *watch.Snapsh
 	in := validate.Input{
 		Object:     w.object,
 		Stored:     w.stored,
-		Release:    view.Release,
+		World:      model.NewWorld(nil, model.Facts{Release: view.World.Facts().Release, CRDs: view.World.Facts().CRDs, Controller: view.World.Facts().Controller}),
 		Schema:     view.Schema,
 		SchemaName: "the installed CRD",
-		Stopped:    stopper(ctx),
 	}
 	if w.stored == nil { // on an update, the API server lets some old violations pass
-		inMetadata := func(v release.Violation) bool { return model.FieldWithin(v.Field, "metadata") }
+		inMetadata := func(v release.Violation) bool { return field.Within(v.Field, "metadata") }
 		in.Violations = slices.DeleteFunc(view.Schema.Validate(w.object.JSON), inMetadata)
 	}
 	var others []finding.Finding
-	for _, f := range h.config.Engine.Evaluate(in, w.circumstances()).Findings {
-		covers := func(earlier finding.Finding) bool { return model.FieldWithin(f.Field, earlier.Field) }
+	for _, f := range h.config.Engine.Judge(ctx, validate.Change{Written: []validate.Input{in}}, w.circumstances()).Findings {
+		covers := func(earlier finding.Finding) bool { return field.Within(f.Field, earlier.Field) }
 		if f.Severity == finding.Error && !slices.ContainsFunc(said, covers) {
 			others = append(others, f)
 		}
@@ -74,7 +73,7 @@ func (h *Handlers) plan(w *write, view *watch.Snapshot) mutate.Result {
 		Object:      w.object,
 		Stored:      w.stored,
 		Installed:   view.Schema,
-		Target:      controller.Target(h.config.Target, w.object, view.World, view.Schema),
+		Target:      view.World.Target(w.object),
 		Mode:        h.config.Strip,
 		ByKarpenter: h.config.Policy.IsKarpenters(w.object, w.user),
 		Catalog:     h.config.Engine.Options().Catalog,

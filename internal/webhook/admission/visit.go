@@ -24,7 +24,7 @@ const (
 
 // visit is one request, from its headers to the end of the work on it.
 type visit struct {
-	// due is when the answer must leave. It is not the context's deadline, since most reviews need no timer.
+	// due is when the answer must leave.
 	due time.Time
 	// turnedAway is true of a review that the gate had no room for. Its objects have been dropped.
 	turnedAway bool
@@ -43,7 +43,8 @@ func withVisit(next http.Handler) http.Handler {
 		// The API server rounds its timeout up, and the answer must still reach it.
 		v := &visit{due: time.Now().Add(min(timeout, defaultTimeout) * 7 / 10)}
 		// A shutdown lets the review finish.
-		ctx := context.WithValue(context.WithoutCancel(r.Context()), visitKey{}, v)
+		ctx, cancel := context.WithDeadline(context.WithValue(context.WithoutCancel(r.Context()), visitKey{}, v), v.due)
+		defer cancel()
 		next.ServeHTTP(w, r.WithContext(ctx))
 	})
 }
@@ -72,6 +73,3 @@ func timeLeft(ctx context.Context, share float64) time.Duration {
 
 // patience is how long a live read may wait for other reviews to share it.
 func patience(ctx context.Context) time.Duration { return min(timeLeft(ctx, gatherShare), time.Second) }
-
-// stopper returns what the engine asks between rules.
-func stopper(ctx context.Context) func() bool { return visitOf(ctx).isLate }

@@ -11,7 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/classdrift"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/cloud"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/validate"
@@ -70,7 +70,7 @@ func readWrite(request *admission.Request) (*write, error) {
 		w.stored, err = decodeAs(request.Kind.Kind, request.OldObject.Raw)
 	}
 	if err == nil && w.isUpdate() {
-		classdrift.ForeseeStatus(w.stored, w.object)
+		cloud.ForeseeStatus(w.stored, w.object)
 	}
 	return w, err
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/webhook/watch"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
-	"github.com/plumbline-k8s/plumbline/pkg/release"
 	"github.com/plumbline-k8s/plumbline/pkg/validate"
 )
 
@@ -33,9 +32,7 @@ type Cluster interface {
 
 // Auditor reports open findings as Events and as a gauge.
 type Auditor struct {
-	Engine *validate.Engine
-	// Target is a release that the cluster must be able to move to, or the zero ID.
-	Target   release.ID
+	Engine   *validate.Engine
 	Store    Cluster
 	Events   corev1client.EventsGetter
 	Metrics  *metrics.Metrics
@@ -58,7 +55,7 @@ func (a *Auditor) Run(ctx context.Context) {
 			continue
 		}
 		drain(a.Store.Changed()) // this audit sees those changes
-		open := a.audit()
+		open := a.audit(ctx)
 		drain(audits)
 		audits <- open
 		select {
@@ -77,7 +74,7 @@ func drain[T any](channel <-chan T) {
 }
 
 // audit sets the gauges, and returns an Event for each error and then for each warning.
-func (a *Auditor) audit() []*corev1.Event {
+func (a *Auditor) audit(ctx context.Context) []*corev1.Event {
 	// The engine recovers from a panic on one object. Any other must still not take the webhook down.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -86,7 +83,7 @@ func (a *Auditor) audit() []*corev1.Event {
 		}
 	}()
 	view := a.Store.Snapshot()
-	findings := a.check(view)
+	findings := a.check(ctx, view)
 	a.Metrics.OpenFindings.Reset()
 	var events []*corev1.Event
 	for _, f := range findings {
@@ -109,14 +106,9 @@ func (a *Auditor) audit() []*corev1.Event {
 }
 
 // check returns the open findings, with the gravest first.
-func (a *Auditor) check(view *watch.Snapshot) []finding.Finding {
-	result := a.Engine.Audit(validate.Cluster{
-		World:     view.World,
-		Running:   view.Release,
-		Installed: view.Schema,
-		Target:    a.Target,
-		Workloads: a.Store.Workloads(),
-	})
+func (a *Auditor) check(ctx context.Context, view *watch.Snapshot) []finding.Finding {
+	world := view.World.With(func(facts *model.Facts) { facts.Workloads, facts.Now = a.Store.Workloads(), time.Now() })
+	result := a.Engine.Judge(ctx, validate.Everything(world), validate.Circumstances{Occasion: validate.InFiles})
 	for _, bug := range result.Panics {
 		a.Metrics.Panics.Inc()
 		a.Log.Error(bug, "recovered from a panic")

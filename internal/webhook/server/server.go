@@ -52,6 +52,8 @@ func Run(stop context.Context, options Options) error {
 	}
 	store, err := watch.New(restConfig, watch.Options{
 		Release:            settings.Release,
+		Target:             settings.Target,
+		MinValuesPolicy:    settings.MinValuesPolicy,
 		KarpenterNamespace: options.KarpenterNamespace,
 		Log:                log.WithName("watch"),
 	})
@@ -71,7 +73,6 @@ func Run(stop context.Context, options Options) error {
 	}
 	auditor := &audit.Auditor{
 		Engine:   settings.Engine,
-		Target:   settings.Target,
 		Store:    store,
 		Metrics:  instruments,
 		Log:      log.WithName("audit"),

@@ -1,19 +1,18 @@
 package watch
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/controller"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
 // Snapshot is an immutable view of the cluster.
 type Snapshot struct {
-	World   *model.World
-	Schema  *release.Schema
-	Release release.Release
+	World  *model.World
+	Schema *release.Schema
 }
 
 // Snapshot returns the cached view.
@@ -62,11 +61,15 @@ func (s *Store) build() *Snapshot {
 			objects = append(objects, e.object)
 		}
 	}
-	setup := controller.Setup{Configured: s.options.Release, Controller: s.controller, Installed: s.schema}
+	facts.Release, facts.Target = s.options.Release, s.options.Target
+	facts.CRDs = &model.CRDs{Schema: s.schema, Name: "the installed CRD", Validate: s.schema.Validate}
+	if s.controller != nil {
+		facts.Controller = *s.controller
+	}
+	facts.MinValuesPolicy = cmp.Or(s.options.MinValuesPolicy, facts.MinValuesPolicy)
 	return &Snapshot{
-		World:   model.NewWorld(objects, s.controller.Describe(facts)),
-		Schema:  s.schema,
-		Release: setup.Running(),
+		World:  model.NewWorld(objects, facts),
+		Schema: s.schema,
 	}
 }
 

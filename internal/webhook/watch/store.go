@@ -29,8 +29,9 @@ const (
 
 // Options configure a Store.
 type Options struct {
-	// Release is zero to have it found out.
-	Release release.ID
+	// Release and MinValuesPolicy are zero to have them found out, and Target where there is none.
+	Release, Target release.ID
+	MinValuesPolicy model.MinValuesPolicy
 	// KarpenterNamespace is where to look for the controller; empty means everywhere.
 	KarpenterNamespace string
 	Log                logr.Logger
@@ -58,7 +59,7 @@ type Store struct {
 	// kinds are keyed by the name of their CRD.
 	kinds       map[string]*followedKind
 	schema      *release.Schema
-	controller  *controller.Controller
+	controller  *model.Controller
 	expected    map[objectKey]expectation
 	classChange time.Time
 }

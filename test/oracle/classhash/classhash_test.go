@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/classdrift"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/cloud"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
@@ -94,7 +95,7 @@ func (s spec) hash(t *testing.T) string {
 
 func agree(t *testing.T, before, after spec) {
 	t.Helper()
-	changes := classdrift.Compare(must(model.DecodeManifest(before.json())), must(model.DecodeManifest(after.json())), must(release.Parse("aws/1.15.3")))
+	changes := cloud.ClassChanges(must(model.DecodeManifest(before.json())), must(model.DecodeManifest(after.json())), must(release.Parse("aws/1.15.3")))
 	// On purpose: the lists of selector terms are not hashed, and replace nodes by what they select.
 	ours := slices.ContainsFunc(changes, func(c classdrift.Change) bool {
 		return c.Effect == classdrift.Replaces && !strings.HasSuffix(c.Field, "SelectorTerms")

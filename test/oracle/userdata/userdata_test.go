@@ -11,7 +11,7 @@ import (
 
 	"github.com/aws/karpenter-provider-aws/pkg/providers/amifamily/bootstrap"
 
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/userdata"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/aws/userdata"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 

@@ -1,0 +1,23 @@
+package allocatable
+
+import "github.com/plumbline-k8s/plumbline/pkg/model"
+
+// Setting is a figure that a class may give.
+type Setting struct {
+	Amount Amount
+	Given  bool
+}
+
+func SettingOf(q model.Quantity) Setting {
+	if q == "" {
+		return Setting{}
+	}
+	return Setting{Amount: Quantity(q), Given: true}
+}
+
+func (s Setting) Or(fallback Amount) Amount {
+	if s.Given {
+		return s.Amount
+	}
+	return fallback
+}
