@@ -144,7 +144,9 @@ func (e env) awaitDryRun(object, text string) {
 // awaitEvent waits for the audit to say the text.
 func (e env) awaitEvent(text string) {
 	e.Helper()
-	e.await("an Event that says "+text, func() bool { return strings.Contains(e.get("events", ".items[*].message"), text) })
+	e.await("an Event that says "+text, func() bool {
+		return strings.Contains(e.Kubectl("", "get", "events", "--all-namespaces", "-o", "jsonpath={.items[*].message}").Stdout, text)
+	})
 }
 
 func (e env) kubectl(args ...string) testenv.Output {

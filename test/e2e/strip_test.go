@@ -11,10 +11,10 @@ func TestStrippingIsStableUnderApply(t *testing.T) {
 	e := withCRDs(t, testenv.ClockSpeedKey, "Gte", "Lte")
 	server := e.webhook()
 	for name, flag := range map[string]string{"client": "--server-side=false", "server": "--server-side"} {
-		pool := Pool(name, "@arch In arm64", testenv.ClockSpeedKey+" Gt 3000", "aws:cpu Gte 4", "labels: {"+testenv.ClockSpeedKey+": '3100'}")
-		e.expect(e.apply(pool, flag), 0, "is then wider", "rewritten as Gt 3")
+		pool := Pool(name, "@arch In amd64", testenv.ClockSpeedKey+" Gt 3000", "aws:cpu Gte 4", "labels: {"+testenv.ClockSpeedKey+": '3100'}")
+		e.expect(e.apply(pool, flag), 0, "was replaced by", "rewritten as Gt 3")
 		version := e.get("nodepool/"+name, ".metadata.generation") + e.get("nodepool/"+name, `.metadata.annotations.plumbline/stripped`)
-		e.expect(testenv.Output{Stdout: e.get("nodepool/"+name, ".spec")}, 0, "!clock", "!Gte", `"Gt"`, "arm64", "!labels")
+		e.expect(testenv.Output{Stdout: e.get("nodepool/"+name, ".spec")}, 0, "!clock", "!Gte", `"Gt"`, "amd64", `"m5"`, "!labels")
 		e.expect(testenv.Output{Stdout: version}, 0, `"values":["3000"]`, `"from":"labels"`, `"became":"Gt 3"`)
 		e.expect(e.apply(pool, flag), 0, "!nodes-replaced")
 		if again := e.get("nodepool/"+name, ".metadata.generation") + e.get("nodepool/"+name, `.metadata.annotations.plumbline/stripped`); again != version {
@@ -24,7 +24,7 @@ func TestStrippingIsStableUnderApply(t *testing.T) {
 	e.expect(testenv.Output{Stdout: server.Metrics()}, 0, `plumbline_strips_total{key="`+testenv.ClockSpeedKey+`",kind="NodePool"}`)
 
 	// What the CRD will refuse for its type passes through us to the CRD.
-	e.refused(`{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: odd}, spec: {template: {spec: {`+ClassRef+`, requirements: [7, {key: `+testenv.ClockSpeedKey+`, operator: Gt}]}}}}`, "must be of type object")
+	e.refused(`{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: odd}, spec: {template: {spec: {`+ClassRef+`, requirements: [7, {key: `+testenv.ClockSpeedKey+`, operator: Gt, values: ["3000"]}]}}}}`, "must be of type object")
 }
 
 func TestTargetRelease(t *testing.T) {
@@ -54,13 +54,13 @@ func TestAStrippedLabelOutlastsAnUpgrade(t *testing.T) {
 	}
 	e.admitted(Pool("replaced"))
 	for name := range syncs {
-		e.expect(sync(name), 0, "was removed")
+		e.expect(sync(name), 0, "was replaced by")
 	}
 
 	e.must(e.Install(testenv.CRDs()))
 	for name := range syncs {
 		generation := e.get("nodepool/"+name, ".metadata.generation")
-		e.expect(sync(name), 0, "stays removed", "plumbline/strip", "!nodes-replaced")
+		e.expect(sync(name), 0, "stripped from this pool before", "plumbline/strip", "!nodes-replaced")
 		if e.get("nodepool/"+name, ".metadata.generation") != generation {
 			t.Errorf("%s: the unchanged manifest changed the spec", name)
 		}
