@@ -47,16 +47,20 @@ var quiet = logr.NewContext(context.Background(), logr.Discard())
 
 const aws = "karpenter.k8s.aws/instance-"
 
-// universe is every instance type that there is, for both sides.
-var universe = []struct{ name, arch, cpu, gpu string }{
-	{"m7i.large", "amd64", "2", ""}, {"m7i.xlarge", "amd64", "4", ""}, {"m7g.large", "arm64", "2", ""},
-	{"m7g.2xlarge", "arm64", "8", ""}, {"g6.xlarge", "amd64", "4", "l4"}, {"g5g.2xlarge", "arm64", "8", "t4g"},
+// universe is every instance type that there is, for both sides. The clock speeds of m7i differ, so that no list of families selects by them.
+var universe = []struct{ name, arch, cpu, gpu, clock string }{
+	{"m7i.large", "amd64", "2", "", "3200"}, {"m7i.xlarge", "amd64", "4", "", "3400"}, {"m7i-flex.large", "amd64", "2", "", "3200"},
+	{"m7g.large", "arm64", "2", "", "2600"}, {"m7g.2xlarge", "arm64", "8", "", "2600"},
+	{"g6.xlarge", "amd64", "4", "l4", "3400"}, {"g5g.2xlarge", "arm64", "8", "t4g", "2500"},
 }
 
 func labelsOf(i int) map[string]string {
 	t := universe[i]
 	family, _, _ := strings.Cut(t.name, ".")
-	return map[string]string{provider.InstanceType: t.name, provider.Arch: t.arch, aws + "family": family, aws + "cpu": t.cpu, aws + "gpu-name": t.gpu, aws + "capability-flex": "false"}
+	return map[string]string{
+		provider.InstanceType: t.name, provider.Arch: t.arch, aws + "family": family, aws + "cpu": t.cpu, aws + "gpu-name": t.gpu,
+		aws + "capability-flex": strconv.FormatBool(strings.HasSuffix(family, "-flex")), aws + "cpu-sustained-clock-speed-mhz": t.clock,
+	}
 }
 
 var smallCatalog = func() *catalog.Catalog {
