@@ -26,21 +26,21 @@ func TestBehaviourChangesWithReleases(t *testing.T) {
 	for _, c := range []struct {
 		name  string
 		of    provider.ID
-		holds func(release.Behaviour) bool
+		holds func(release.Release) bool
 		want  string
 	}{
-		{"Unhealthy", provider.Core, func(b release.Behaviour) bool { return b.KnowsUnhealthy }, "core/1.15.0 and later"},
-		{"crash on a claim", provider.AWS, func(b release.Behaviour) bool { return b.CrashesOnClaimBound }, "aws/0.37.0 to 1.8.8"},
-		{"exit at start", provider.AWS, func(b release.Behaviour) bool { return b.ExitsOnKubeletAnnotation }, "aws/1.1.0 to 1.5.8"},
-		{"hash v6", provider.AWS, func(b release.Behaviour) bool { return b.ClassHash == "v6" }, "aws/1.15.0 and later"},
-		{"Kubernetes 1.34", provider.AWS, func(b release.Behaviour) bool { return b.NewestKubernetes >= 34 }, "aws/1.6.6 to 1.6.8, aws/1.7.4 and later"},
-		{"a core gate", provider.AWS, func(b release.Behaviour) bool { return hasGate(b.FeatureGates, "TerminateFirstDrift") }, "aws/1.15.0 and later"},
-		{"a provider's gate", provider.AWS, func(b release.Behaviour) bool { return hasGate(b.ProviderGates, "NodeClassCEL") }, "aws/1.15.0 and later"},
-		{"an added label", provider.Azure, func(b release.Behaviour) bool { return !b.LacksLabel("kubernetes.azure.com/mode") }, "azure/1.6.7 and later"},
-		{"a removed label", provider.Azure, func(b release.Behaviour) bool { return b.LacksLabel("karpenter.azure.com/sku-accelerator") }, "azure/1.4.0 and later"},
+		{"Unhealthy", provider.Core, func(r release.Release) bool { return r.Has(release.KnowsUnhealthy) }, "core/1.15.0 and later"},
+		{"crash on a claim", provider.AWS, func(r release.Release) bool { return r.Has(release.CrashesOnClaimBound) }, "aws/0.37.0 to 1.8.8"},
+		{"exit at start", provider.AWS, func(r release.Release) bool { return r.Has(release.ExitsOnKubeletAnnotation) }, "aws/1.1.0 to 1.5.8"},
+		{"hash v6", provider.AWS, func(r release.Release) bool { return r.Behaviour.ClassHash == "v6" }, "aws/1.15.0 and later"},
+		{"Kubernetes 1.34", provider.AWS, func(r release.Release) bool { return r.Behaviour.NewestKubernetes >= 34 }, "aws/1.6.6 to 1.6.8, aws/1.7.4 and later"},
+		{"a core gate", provider.AWS, func(r release.Release) bool { return hasGate(r.Behaviour.FeatureGates, "TerminateFirstDrift") }, "aws/1.15.0 and later"},
+		{"a provider's gate", provider.AWS, func(r release.Release) bool { return hasGate(r.Behaviour.ProviderGates, "NodeClassCEL") }, "aws/1.15.0 and later"},
+		{"an added label", provider.Azure, func(r release.Release) bool { return !r.Behaviour.LacksLabel("kubernetes.azure.com/mode") }, "azure/1.6.7 and later"},
+		{"a removed label", provider.Azure, func(r release.Release) bool { return r.Behaviour.LacksLabel("karpenter.azure.com/sku-accelerator") }, "azure/1.4.0 and later"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			got := release.Spans(c.of, func(r release.Release) bool { return c.holds(r.Behaviour) })
+			got := release.Spans(c.of, c.holds)
 			if got != c.want {
 				t.Errorf("holds for %q, want %q", got, c.want)
 			}

@@ -1,13 +1,13 @@
 package validate_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 
 	. "github.com/plumbline-k8s/plumbline/internal/testing/fixture"
 	"github.com/plumbline-k8s/plumbline/internal/testing/ruletest"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
-	"github.com/plumbline-k8s/plumbline/pkg/release"
 	"github.com/plumbline-k8s/plumbline/pkg/validate"
 )
 
@@ -34,9 +34,9 @@ func TestCannotLaunchFollowsTheConsequence(t *testing.T) {
 		"another value of the list works": {Web("aws:family In m99z,m7i"), false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			cause := engine.Check(validate.Input{Object: Decode(t, c.pool)}).CannotLaunch
-			if (cause != "") != c.cannotLaunch {
-				t.Errorf("got %q", cause)
+			obstacle := engine.Obstacle(t.Context(), Decode(t, c.pool), model.NewWorld(nil, model.Facts{}))
+			if (obstacle != nil) != c.cannotLaunch {
+				t.Errorf("got %+v", obstacle)
 			}
 		})
 	}
@@ -46,7 +46,7 @@ func TestAStoredPoolIsCheckedAgainstTheCRDsAndTheTarget(t *testing.T) {
 	engine := ruletest.Engine(t, validate.Options{})
 	world := World(t, Web("aws:tenancy In default"))
 	old := Release(t, "aws/1.0.8")
-	if got := ruletest.Verdicts(engine.CheckWorld(world, release.Release{}, old.Schema).Findings); got != "warning key-not-allowed" {
+	if got := ruletest.Verdicts(engine.Audit(validate.Cluster{World: world, Installed: old.Schema}).Findings); got != "warning key-not-allowed" {
 		t.Errorf("under older CRDs: %q", got)
 	}
 	if got := ruletest.Verdicts(engine.Audit(validate.Cluster{World: world, Target: old.ID}).Findings); !strings.Contains(got, "warning target-refuses") {
@@ -65,8 +65,10 @@ func TestAPanicCostsOnlyItsObject(t *testing.T) {
 }
 
 func TestAStoppedCheckRunsNoMoreRules(t *testing.T) {
-	in := validate.Input{Object: Decode(t, Web("@arch In x86")), Stopped: func() bool { return true }}
-	if findings := ruletest.Engine(t, validate.Options{}).Check(in).Findings; findings != nil {
+	ctx, stop := context.WithCancel(t.Context())
+	stop()
+	change := validate.Change{Written: []validate.Input{{Object: Decode(t, Web("@arch In x86"))}}}
+	if findings := ruletest.Engine(t, validate.Options{}).Judge(ctx, change, validate.Circumstances{}).Findings; findings != nil {
 		t.Error(findings)
 	}
 }

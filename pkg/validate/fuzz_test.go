@@ -21,9 +21,8 @@ import (
 
 // side is the objects and workloads of one YAML stream.
 type side struct {
-	objects   []*model.Object
-	world     *model.World
-	workloads *model.Workloads
+	objects []*model.Object
+	world   *model.World
 }
 
 func readSide(stream string) side {
@@ -40,8 +39,7 @@ func readSide(stream string) side {
 			s.objects = append(s.objects, o)
 		}
 	}
-	s.world = model.NewWorld(s.objects, model.Facts{})
-	s.workloads = model.NewWorkloads(parts, model.WorkloadFacts{})
+	s.world = model.NewWorld(s.objects, model.Facts{Workloads: model.NewWorkloads(parts, model.WorkloadFacts{})})
 	return s
 }
 
@@ -49,7 +47,7 @@ func readSide(stream string) side {
 func judgeWorlds(engine *validate.Engine, earlier, later string) []error {
 	before := readSide(earlier)
 	after := readSide(later)
-	change := validate.Change{Before: before.world, After: after.world, EarlierWorkloads: before.workloads, Workloads: after.workloads}
+	change := validate.Change{Before: before.world, After: after.world}
 	for _, o := range after.objects {
 		running, _ := release.ID{}.For(after.world.ProviderOf(o)) // the newest is always known
 		change.Written = append(change.Written, validate.Input{Object: o, Release: running, Schema: running.Schema, Violations: running.Schema.Validate(o.JSON)})
@@ -57,7 +55,7 @@ func judgeWorlds(engine *validate.Engine, earlier, later string) []error {
 	target := release.ID{Major: 1, Minor: 7}
 	return slices.Concat(
 		engine.Compare(change, validate.Circumstances{Occasion: validate.InChange}).Panics,
-		engine.Audit(validate.Cluster{World: after.world, Workloads: after.workloads, Target: target}).Panics,
+		engine.Audit(validate.Cluster{World: after.world, Target: target}).Panics,
 	)
 }
 

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/plumbline-k8s/plumbline/internal/field"
+	"github.com/plumbline-k8s/plumbline/internal/rules/input"
 	. "github.com/plumbline-k8s/plumbline/internal/testing/fixture"
 	"github.com/plumbline-k8s/plumbline/internal/testing/ruletest"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
@@ -62,24 +64,19 @@ func TestOccasions(t *testing.T) {
 
 func TestAFaultThatRestsOnADoubtfulObjectWarns(t *testing.T) {
 	world := World(t, Web(), Price("a", "@arch In arm64"))
-	doubt := func(o *model.Object) string {
-		if o.Name == "a" {
-			return "It may be for another cluster."
-		}
-		return ""
-	}
+	world.Overlays()[0].Source = &model.Source{Assumption: func(field.Path) string { return "It may be for another cluster." }}
 	engine := ruletest.Engine(t, validate.Options{})
-	findings := engine.Check(validate.Input{Object: Decode(t, Price("b", "capacity: {example.com/x: -1}")), World: world, Doubt: doubt}).Findings
+	findings := engine.Check(validate.Input{Object: Decode(t, Price("b", "capacity: {example.com/x: -1}")), World: world}).Findings
 	if ruletest.Verdicts(findings) != "error overlay-capacity, warning overlay-tie" || !strings.HasSuffix(findings[1].Remedy, "another cluster.") {
 		t.Error(findings)
 	}
 }
 
 func TestNotCheckedCanBeTurnedOffAfterAFailedRead(t *testing.T) {
-	in := validate.Input{Object: Decode(t, Web())}
+	pool := Decode(t, Web())
 	for severity, want := range map[finding.Severity]string{finding.Warning: "warning not-checked", validate.Off: ""} {
-		result := ruletest.Engine(t, level("not-checked", severity)).Unconfirmed(in, "")
-		if got := ruletest.Verdicts(result.Findings); got != want {
+		findings := level("not-checked", severity).Policy.Judge(pool, validate.Circumstances{Occasion: validate.OnCreate}, input.NotCompared(pool))
+		if got := ruletest.Verdicts(findings); got != want {
 			t.Errorf("set to %s: got %q, want %q", severity, got, want)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/controller"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/supply"
 	"github.com/plumbline-k8s/plumbline/internal/testing/fixture"
 	"github.com/plumbline-k8s/plumbline/internal/testing/golden"
 	"github.com/plumbline-k8s/plumbline/internal/testing/ruletest"
@@ -19,14 +19,12 @@ import (
 func inputOf(t testing.TB, objects ...string) Input {
 	t.Helper()
 	engine := ruletest.Engine(t, validate.Options{})
-	world := fixture.FileWorld(t, objects...)
+	world := fixture.FileWorld(t, objects...).With(func(facts *model.Facts) { facts.Workloads = fixture.Workloads(t, objects...) })
 	return Input{
-		World:     world,
-		Workloads: fixture.Workloads(t, objects...),
-		Options:   engine.Options(),
-		Release:   controller.Guess,
-		Check:     func(o *model.Object) validate.Result { return engine.Check(validate.Input{Object: o, World: world}) },
-		Start:     time.Date(2026, time.March, 26, 15, 0, 0, 0, time.UTC),
+		World:    world,
+		Options:  engine.Options(),
+		Obstacle: func(pool *model.Object) *supply.Obstacle { return engine.Obstacle(t.Context(), pool, world) },
+		Start:    time.Date(2026, time.March, 26, 15, 0, 0, 0, time.UTC),
 	}
 }
 
@@ -182,7 +180,7 @@ func BenchmarkTiedOverlays(b *testing.B) {
 					objects = append(objects, fixture.Overlay(fmt.Sprintf("overlay-%05d", i), shape(i)...))
 				}
 				in := inputOf(b, objects...)
-				in.Check = func(*model.Object) validate.Result { return validate.Result{} }
+				in.Obstacle = func(*model.Object) *supply.Obstacle { return nil }
 				for b.Loop() {
 					New(in).Pool(in.World.Pool("web"))
 					New(in).Overlay(in.World.Overlays()[0])

@@ -158,9 +158,10 @@ func TestRenderedObjectsAreNamedAndLeft(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inFolder(t, map[string]string{"a.yaml": pool("web")})
 			p := plannerFor(t)
-			doc := p.documents[p.objects[0]]
+			doc := inventory.DocumentOf(p.objects[0].Source)
 			doc.Rendering = &manifest.Rendering{Tool: manifest.Helm, Folder: "charts/pools"}
 			doc.Guessed = c.guessed
+			p.objects[0].Source.Assumption = doc.Assumption
 			rewrites, r := plan(t, p)
 			if len(rewrites) != 0 || len(r.Findings) != 1 {
 				t.Fatalf("got %d rewrites and %+v", len(rewrites), r.Findings)

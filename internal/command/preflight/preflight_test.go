@@ -17,15 +17,21 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/validate"
 )
 
+// journey is a Move with the release that it starts from.
+type journey struct {
+	preflight.Move
+	from release.ID
+}
+
 // move reads "FROM TO", where FROM may be "?".
-func move(t *testing.T, releases string) preflight.Move {
+func move(t *testing.T, releases string) journey {
 	t.Helper()
 	from, to, _ := strings.Cut(releases, " ")
-	m := preflight.Move{Engine: ruletest.Engine(t, validate.Options{})}
+	m := journey{Move: preflight.Move{Engine: ruletest.Engine(t, validate.Options{})}}
 	var err error
 	m.To, err = release.Parse(to)
 	if err == nil && from != "?" {
-		m.From, err = release.Parse(from)
+		m.from, err = release.Parse(from)
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -33,9 +39,9 @@ func move(t *testing.T, releases string) preflight.Move {
 	return m
 }
 
-func check(t *testing.T, m preflight.Move, objects ...string) *report.Report {
+func check(t *testing.T, m journey, objects ...string) *report.Report {
 	t.Helper()
-	r, err := m.Files(t.Context(), inventory.Request{Paths: []string{"-"}, Stdin: strings.NewReader(fixture.Stream(objects...))})
+	r, err := m.Run(t.Context(), inventory.Request{Release: m.from, Paths: []string{"-"}, Stdin: strings.NewReader(fixture.Stream(objects...))})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -185,7 +191,7 @@ func TestRepositories(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			r, err := move(t, "? aws/1.8.6").Files(t.Context(), inventory.Request{Paths: []string{root}})
+			r, err := move(t, "? aws/1.8.6").Run(t.Context(), inventory.Request{Paths: []string{root}})
 			if err != nil {
 				t.Fatal(err)
 			}

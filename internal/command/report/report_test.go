@@ -25,7 +25,7 @@ func sample(t *testing.T) *report.Report {
 
 	r := &report.Report{Skipped: []finding.Skip{{Rule: "nodeclass-missing", Reason: "the input has no NodeClass"}}}
 	weight := finding.Location{Kind: "NodePool", Name: "web", Field: "spec.weight"}
-	r.Place(&weight, rendered.Documents[0])
+	rendered.Documents[0].Place(&weight)
 	shop := finding.Location{Kind: "Deployment", Namespace: "shop", Name: "cart", File: "cart.yaml", Line: 3}
 	demo := finding.Location{Kind: "Deployment", Namespace: "demo", Name: "cart", File: "cart.yaml", Line: 9}
 	r.Checked = []finding.Location{weight, shop, demo}

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/allocatable"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/cloud"
 	"github.com/plumbline-k8s/plumbline/pkg/catalog"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
@@ -33,8 +34,9 @@ func between(least, most int64) allocatable.Amount {
 
 func input(t testing.TB, id provider.ID, spec, version string) allocatable.Input {
 	t.Helper()
-	in := allocatable.Input{Catalog: catalog.BuiltIn().For(id, ""), Provider: id}
+	in := allocatable.Input{Catalog: catalog.BuiltIn().For(id, "")}
 	in.Release, _ = release.Parse(version)
+	in.Release = in.Release.Of(id)
 	if spec == missing {
 		return in
 	}
@@ -49,6 +51,10 @@ func input(t testing.TB, id provider.ID, spec, version string) allocatable.Input
 	}
 	in.Class = class.Class
 	return in
+}
+
+func tableOf(id provider.ID, in allocatable.Input) *allocatable.Table {
+	return allocatable.New(in.Catalog, cloud.Of(id).Sizer(in))
 }
 
 func indexOf(t *testing.T, types *catalog.Catalog, name string) int {
@@ -68,13 +74,13 @@ type sizeCase struct {
 	lacks                                 string
 }
 
-func run(t *testing.T, id provider.ID, own *catalog.Catalog, cases map[string]sizeCase) {
+func runSizes(t *testing.T, id provider.ID, own *catalog.Catalog, cases map[string]sizeCase) {
 	t.Helper()
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
 			in := input(t, id, c.spec, c.release)
 			in.Catalog = own
-			resource := allocatable.New(in).Resource(c.resource)
+			resource := tableOf(id, in).Resource(c.resource)
 			if got := resource.Allocatable(indexOf(t, own, c.instanceType)); got != c.want {
 				t.Errorf("got %v, want %v", got, c.want)
 			}
@@ -92,7 +98,7 @@ func TestEC2(t *testing.T) {
 		return "{deviceName: " + device + ", ebs: {volumeSize: " + size + "}}"
 	}
 	volumes := func(all ...string) string { return "blockDeviceMappings: [" + strings.Join(all, ", ") + "]" }
-	run(t, provider.AWS, catalog.EC2(), map[string]sizeCase{
+	runSizes(t, provider.AWS, catalog.EC2(), map[string]sizeCase{
 		"default CPU":                       {al2023, "", m5, cpu, exactly(1930), ""},
 		"default memory":                    {al2023, "", m5, memory, exactly(6903 * mi), ""},
 		"maxPods reserves nothing more":     {al2023 + "kubelet: {maxPods: 110}", "", m5, memory, exactly(6903 * mi), ""},
@@ -133,7 +139,7 @@ func TestAzure(t *testing.T) {
 		t.Fatal(err)
 	}
 	const estimated = 15_891_378_995 * one // 16Gi less 7.5%
-	run(t, provider.Azure, listed, map[string]sizeCase{
+	runSizes(t, provider.Azure, listed, map[string]sizeCase{
 		"CPU":              {missing, "", d4, cpu, exactly(3860), ""},
 		"memory":           {missing, "", d4, memory, exactly(estimated - (2662+750)*mi), ""},
 		"the default disk": {"", "", d4, storage, exactly(128 * gb), ""},
@@ -141,14 +147,14 @@ func TestAzure(t *testing.T) {
 		"maxPods":          {"maxPods: 50", "", d4, pods, exactly(50 * one), ""},
 		"no maxPods":       {"", "", d4, pods, between(30*one, 250*one), "network plugin"},
 	})
-	run(t, provider.Azure, catalog.Azure(), map[string]sizeCase{
+	runSizes(t, provider.Azure, catalog.Azure(), map[string]sizeCase{
 		"built-in memory": {"", "", d4, memory, between(0, allocatable.Unbounded), "list-skus"},
 		"built-in no GPU": {"", "", d4, "nvidia.com/gpu", exactly(0), ""},
 	})
 }
 
 func TestAutoMode(t *testing.T) {
-	run(t, provider.AutoMode, catalog.EC2(), map[string]sizeCase{
+	runSizes(t, provider.AutoMode, catalog.EC2(), map[string]sizeCase{
 		"CPU":      {missing, "", "m5.large", cpu, between(1930, 2000), "does not publish"},
 		"pods":     {missing, "", "m5.24xlarge", pods, exactly(110 * one), ""},
 		"the disk": {"ephemeralStorage: {size: 100Gi}", "", "m5.large", storage, between(89*gi, 100*gi), ""},
@@ -169,7 +175,7 @@ func TestLaunchable(t *testing.T) {
 		"medium in Auto Mode":      {provider.AutoMode, missing, "", "t3.medium", true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			launchable := allocatable.New(input(t, c.id, c.spec, c.release)).Launchable()
+			launchable := tableOf(c.id, input(t, c.id, c.spec, c.release)).Launchable()
 			if got := slices.Contains(launchable.Names(), c.instanceType); got != c.want {
 				t.Errorf("got %t", got)
 			}
@@ -178,7 +184,7 @@ func TestLaunchable(t *testing.T) {
 }
 
 func TestRealMemoryLacksTheEstimate(t *testing.T) {
-	table := allocatable.New(input(t, provider.AWS, al2023, ""))
+	table := tableOf(provider.AWS, input(t, provider.AWS, al2023, ""))
 	if got, want := table.RealMemory(indexOf(t, catalog.EC2(), "m5.large")), (8192-574-100)*mi; got != want {
 		t.Errorf("got %d, want %d", got, want)
 	}
@@ -187,6 +193,6 @@ func TestRealMemoryLacksTheEstimate(t *testing.T) {
 func BenchmarkNew(b *testing.B) {
 	in := input(b, provider.AWS, al2023+"kubelet: {maxPods: 110}", "")
 	for b.Loop() {
-		allocatable.New(in)
+		tableOf(provider.AWS, in)
 	}
 }

@@ -7,11 +7,12 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/controller"
 	. "github.com/plumbline-k8s/plumbline/internal/testing/fixture"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/provider"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
-func deployed(t *testing.T, container string) *controller.Controller {
-	return controller.FromDeployment(JSON(t, "{metadata: {labels: {app.kubernetes.io/name: karpenter}}, spec: {template: {spec: {containers: [{"+container+"}]}}}}"))
+func deployed(t *testing.T, container string) model.Controller {
+	return *controller.FromDeployment(JSON(t, "{metadata: {labels: {app.kubernetes.io/name: karpenter}}, spec: {template: {spec: {containers: [{"+container+"}]}}}}"))
 }
 
 func TestSettings(t *testing.T) {
@@ -30,7 +31,7 @@ func TestSettings(t *testing.T) {
 		"its default":                  {"image: 'k:1.15.3'", "NodeClassCEL", "off Strict"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			facts := deployed(t, c.container).Describe(model.Facts{})
+			facts := model.Facts{Controller: deployed(t, c.container)}
 			state := "unknown"
 			if controller.IsOn(facts, c.gate) {
 				state = "on"
@@ -46,29 +47,30 @@ func TestSettings(t *testing.T) {
 
 func TestRepairUsesBudgetsFromOneRelease(t *testing.T) {
 	for version, want := range map[string]bool{"1.14.1": false, "1.15.3": true} {
-		facts := deployed(t, "image: 'k:"+version+"', env: [{name: FEATURE_GATES, value: NodeRepair=true}]").Describe(model.Facts{})
-		if facts.RepairsWithinBudgets != want {
+		facts := model.Facts{Controller: deployed(t, "image: 'k:"+version+"', env: [{name: FEATURE_GATES, value: NodeRepair=true}]")}
+		if controller.RepairsWithinBudgets(facts) != want {
 			t.Errorf("%s: want %t", version, want)
 		}
 	}
 }
 
 func TestRunning(t *testing.T) {
-	installed := Release(t, "aws/1.2.1").Schema
+	installed := new(model.CRDsOf(Release(t, "aws/1.2.1")))
 	for name, c := range map[string]struct {
-		setup     controller.Setup
+		facts     model.Facts
 		want      string
 		isCertain bool
 	}{
-		"configured":       {controller.Setup{Configured: release.ID{Major: 1, Minor: 9}, Controller: deployed(t, "image: 'k:1.8.6'"), Installed: installed}, "aws/1.9.0", true},
-		"the controller's": {controller.Setup{Controller: deployed(t, "image: 'k:1.8.6'"), Installed: installed}, "aws/1.8.6", true},
-		"an unknown minor": {controller.Setup{Controller: deployed(t, "image: 'k:1.99.0'"), Installed: installed}, "aws/1.99.0", false},
-		"by its CRDs":      {controller.Setup{Installed: installed}, "aws/1.", false},
+		"configured":       {model.Facts{Release: release.ID{Major: 1, Minor: 9}, Controller: deployed(t, "image: 'k:1.8.6'"), CRDs: installed}, "aws/1.9.0", true},
+		"the controller's": {model.Facts{Controller: deployed(t, "image: 'k:1.8.6'"), CRDs: installed}, "aws/1.8.6", true},
+		"an unknown minor": {model.Facts{Controller: deployed(t, "image: 'k:1.99.0'"), CRDs: installed}, "aws/1.99.0", false},
+		"by its CRDs":      {model.Facts{CRDs: installed}, "aws/1.", false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got := c.setup.Running()
-			if !strings.HasPrefix(got.ID.String(), c.want) || (got.Schema != nil) != c.isCertain || !got.Has(release.KnowsReserved) {
-				t.Errorf("got %s, with a schema: %t", got.ID, got.Schema != nil)
+			got := model.NewWorld(nil, c.facts).Release(provider.AWS)
+			isCertain := got.Schema != nil && !got.IsAssumed
+			if !strings.HasPrefix(got.ID.String(), c.want) || isCertain != c.isCertain || !got.Has(release.KnowsReserved) {
+				t.Errorf("got %s, certain: %t", got.ID, isCertain)
 			}
 		})
 	}

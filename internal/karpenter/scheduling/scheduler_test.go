@@ -14,18 +14,18 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
-func builtInCatalog(pool *model.Object) *catalog.Catalog {
-	return catalog.BuiltIn().For(pool.Provider, pool.Node.ClassRef.Group)
+func inputOf(world *model.World, workloads *model.Workloads) Input {
+	return Input{World: world.With(func(facts *model.Facts) { facts.Workloads = workloads }), Catalog: catalog.BuiltIn()}
 }
 
 func inFiles(t testing.TB, objects ...string) Input {
 	t.Helper()
-	return Input{World: fixture.FileWorld(t, objects...), Workloads: fixture.Workloads(t, objects...), Catalog: builtInCatalog}
+	return inputOf(fixture.FileWorld(t, objects...), fixture.Workloads(t, objects...))
 }
 
 func inCluster(t testing.TB, objects ...string) Input {
 	t.Helper()
-	return Input{World: fixture.World(t, objects...), Workloads: fixture.ClusterWorkloads(t, objects...), Catalog: builtInCatalog}
+	return inputOf(fixture.World(t, objects...), fixture.ClusterWorkloads(t, objects...))
 }
 
 func atRelease(t *testing.T, in Input, version string) Input {
@@ -38,11 +38,11 @@ func atRelease(t *testing.T, in Input, version string) Input {
 	if err != nil {
 		t.Fatal(err)
 	}
-	in.Release = func(provider.ID) release.Release { return running }
+	in.World = in.World.With(func(facts *model.Facts) { facts.Release = running.ID })
 	return in
 }
 
-func firstFit(in Input) Fit { return New(in).Fit(in.Workloads.All()[0], in.World.Pool("web")) }
+func firstFit(in Input) Fit { return New(in).Fit(in.World.Workloads().All()[0], in.World.Pool("web")) }
 
 func classWith(fields string) string { return strings.Replace(fixture.Class, "role: node", fields, 1) }
 
@@ -301,7 +301,7 @@ func TestSettings(t *testing.T) {
 	})
 	t.Run("BestEffort waives minValues", func(t *testing.T) {
 		in := inFiles(t, fixture.Pool("web", "aws:family In m5,c5 2"), fixture.Deployment("cart", "nodeSelector: {aws:family: m5}"))
-		in.MinValuesBestEffort = true
+		in.World = in.World.With(func(facts *model.Facts) { facts.MinValuesPolicy = model.MinValuesBestEffort })
 		if fit := firstFit(in); fit.Verdict != Fits {
 			t.Errorf("got %v", fit.Reasons)
 		}
@@ -339,8 +339,8 @@ func TestADeclaredStatefulSetKeepsItsPodsVolumes(t *testing.T) {
 		"spec: {nodeName: node-1, containers: [{name: main}], " + mountsClaim + "}, status: {phase: Running}}"
 	for zone, want := range map[string]Verdict{"a": No, "b": Fits} {
 		in := inCluster(t, fixture.Pool("web", "@zone In "+zone), declared, running, boundClaim, volumeIn("b"))
-		if fit := firstFit(in); fit.Verdict != want || len(in.Workloads.All()) != 1 {
-			t.Errorf("with the pool in %s: got %s for %d workloads", zone, fit.Verdict, len(in.Workloads.All()))
+		if fit := firstFit(in); fit.Verdict != want || len(in.World.Workloads().All()) != 1 {
+			t.Errorf("with the pool in %s: got %s for %d workloads", zone, fit.Verdict, len(in.World.Workloads().All()))
 		}
 	}
 }
@@ -356,7 +356,7 @@ func TestChosen(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			in := inFiles(t, c.first, light, fixture.Deployment("cart", c.pod))
-			if chosen, _ := Chosen(New(in).Fits(in.Workloads.All()[0])); chosen.Pool.Name != c.want {
+			if chosen, _ := Chosen(New(in).Fits(in.World.Workloads().All()[0])); chosen.Pool.Name != c.want {
 				t.Errorf("got %s", chosen.Pool.Name)
 			}
 		})
@@ -365,7 +365,7 @@ func TestChosen(t *testing.T) {
 
 func TestThePoolThatHasTheDeviceIsNearest(t *testing.T) {
 	in := inFiles(t, fixture.Pool("web", small), fixture.Pool("gpu", "aws:family In g5", tainted), fixture.Deployment("cart", fixture.Requests("nvidia.com/gpu: 1")))
-	if nearest := Nearest(New(in).Fits(in.Workloads.All()[0])); nearest.Pool.Name != "gpu" {
+	if nearest := Nearest(New(in).Fits(in.World.Workloads().All()[0])); nearest.Pool.Name != "gpu" {
 		t.Errorf("got %s", nearest.Pool.Name)
 	}
 }
@@ -373,7 +373,7 @@ func TestThePoolThatHasTheDeviceIsNearest(t *testing.T) {
 func TestADaemonSetRunsOnlyWhereItHasRoom(t *testing.T) {
 	for cpu, want := range map[string][]string{"3": {"m5.xlarge", "m5.2xlarge"}, "9": nil} {
 		in := inFiles(t, fixture.Pool("web", small), fixture.DaemonSet("agent", fixture.Requests("cpu: "+cpu)))
-		fit := New(in).Runs(in.Workloads.DaemonSets()[0], in.World.Pool("web"))
+		fit := New(in).Runs(in.World.Workloads().DaemonSets()[0], in.World.Pool("web"))
 		if !slices.Equal(fit.Types(), want) || (fit.Verdict == No) != (want == nil) {
 			t.Errorf("with %s cpu: got %s on %v", cpu, fit.Verdict, fit.Types())
 		}
@@ -395,7 +395,7 @@ func TestAims(t *testing.T) {
 	} {
 		t.Run(pod, func(t *testing.T) {
 			in := inFiles(t, fixture.Pool("web", "labels: {team: a}"), fixture.Deployment("cart", pod))
-			if got := New(in).Aims(in.Workloads.All()[0]); got != want {
+			if got := New(in).Aims(in.World.Workloads().All()[0]); got != want {
 				t.Errorf("got %t", got)
 			}
 		})
@@ -417,7 +417,7 @@ func BenchmarkFit(b *testing.B) {
 			in := inFiles(b, objects...)
 			for b.Loop() {
 				s := New(in)
-				for _, w := range in.Workloads.All() {
+				for _, w := range in.World.Workloads().All() {
 					s.Fits(w)
 				}
 			}

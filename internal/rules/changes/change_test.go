@@ -80,15 +80,15 @@ func changeOfFiles(t *testing.T, before, after []string) validate.Change {
 	earlier, earlierWorkloads := read(t, before)
 	later, workloads := read(t, after)
 	change := validate.Change{
-		Before: model.NewWorld(earlier, model.Facts{}), After: model.NewWorld(later, model.Facts{}),
-		EarlierWorkloads: earlierWorkloads, Workloads: workloads,
+		Before: model.NewWorld(earlier, model.Facts{Workloads: earlierWorkloads}),
+		After:  model.NewWorld(later, model.Facts{Workloads: workloads}),
 	}
 	newest, err := release.ID{}.For(provider.AWS)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, o := range change.After.Objects() {
-		change.Written = append(change.Written, validate.Input{Object: o, Schema: newest.Schema, AlsoChecked: func(*model.Object) bool { return true }})
+		change.Written = append(change.Written, validate.Input{Object: o, Schema: newest.Schema})
 	}
 	return change
 }

@@ -25,6 +25,14 @@ func livePods(t *testing.T) *model.Workloads {
 	return model.NewWorkloads(parts, model.WorkloadFacts{Listed: map[string]bool{model.PodKind: true}})
 }
 
+// inUse gives a world its workloads, and the claims of each pool.
+func inUse(world *model.World, workloads *model.Workloads, claims map[string][]*model.Object) *model.World {
+	return world.With(func(facts *model.Facts) {
+		facts.Workloads = workloads
+		facts.Claims = func(pool string) []*model.Object { return claims[pool] }
+	})
+}
+
 type clusterCase struct {
 	name                   string
 	written, removed       string
@@ -34,15 +42,13 @@ type clusterCase struct {
 
 func (c clusterCase) run(t *testing.T) validate.Result {
 	claims := map[string][]*model.Object{"web": {node(t, "amd64"), node(t, "amd64")}, "idle": {}}
-	change := validate.Change{
-		Before:    World(t, Web(fast), Pool("idle", "taints: [{key: idle, effect: NoSchedule}]")),
-		Workloads: livePods(t), Claims: func(pool string) []*model.Object { return claims[pool] },
-	}
-	change.Orphans = c.orphans
+	workloads := livePods(t)
 	if c.blind {
-		change.Workloads = nil
+		workloads = nil
 		clear(claims)
 	}
+	stored := World(t, Web(fast), Pool("idle", "taints: [{key: idle, effect: NoSchedule}]"))
+	change := validate.Change{Before: inUse(stored, workloads, claims), Orphans: c.orphans}
 	circumstances := validate.Circumstances{Occasion: validate.OnUpdate}
 	if c.removed != "" {
 		circumstances.Occasion = validate.OnDelete
@@ -118,10 +124,7 @@ func TestDeletionsInACluster(t *testing.T) {
 	} {
 		claim := Decode(t, Claim("n1", "labels: {@pool: web, karpenter.k8s.aws/ec2nodeclass: "+c.launchedWith+"}"))
 		claims := map[string][]*model.Object{"web": {claim}, "next": {}}
-		change := validate.Change{
-			Before: World(t, c.stored...), Workloads: ClusterWorkloads(t, c.pods...),
-			Claims: func(pool string) []*model.Object { return claims[pool] },
-		}
+		change := validate.Change{Before: inUse(World(t, c.stored...), ClusterWorkloads(t, c.pods...), claims)}
 		change.After = change.Before.Changed(nil, []*model.Object{Decode(t, c.removed)})
 		result := ruletest.Engine(t, validate.Options{}).Compare(change, validate.Circumstances{Occasion: validate.OnDelete})
 		fmt.Fprintf(&messages, "# %s\n", c.name)

@@ -34,7 +34,8 @@ func TestCostOfAnEdit(t *testing.T) {
 		"narrowed to what runs":      {edited: Web("@arch In arm64,amd64")},
 	} {
 		t.Run(name, func(t *testing.T) {
-			findings := engine.Review(validate.Input{Object: Decode(t, c.edited), Stored: Decode(t, Web()), Claims: claims, Now: monday}, "").Findings
+			world := model.NewWorld(nil, model.Facts{Claims: claims, Now: monday})
+			findings := engine.Review(validate.Input{Object: Decode(t, c.edited), Stored: Decode(t, Web()), World: world}, "").Findings
 			if c.want == "" && findings != nil {
 				t.Error(findings)
 			}

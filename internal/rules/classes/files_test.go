@@ -24,13 +24,11 @@ func checkFiles(t *testing.T, manifests []string) []finding.Finding {
 		}
 		objects = append(objects, o)
 	}
-	in := validate.Input{World: model.NewWorld(objects, model.Facts{}), AlsoChecked: func(*model.Object) bool { return true }}
-	var findings []finding.Finding
+	change := validate.Change{After: model.NewWorld(objects, model.Facts{}), OnlyWritten: true}
 	for _, o := range objects {
-		in.Object = o
-		findings = append(findings, ruletest.Engine(t, validate.Options{}).Check(in).Findings...)
+		change.Written = append(change.Written, validate.Input{Object: o})
 	}
-	return findings
+	return ruletest.Engine(t, validate.Options{}).Judge(t.Context(), change, validate.Circumstances{Occasion: validate.InFiles}).Findings
 }
 
 func TestInFiles(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/testing/fixture"
 	"github.com/plumbline-k8s/plumbline/internal/testing/golden"
 	"github.com/plumbline-k8s/plumbline/internal/testing/ruletest"
+	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/validate"
 )
 
@@ -28,8 +29,8 @@ func TestWritesAgainstATarget(t *testing.T) {
 		{"another provider's class", "aws/1.8.6", "{apiVersion: karpenter.example.com/v1, kind: ExampleNodeClass, metadata: {name: main}}", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			target := fixture.Release(t, c.target)
-			in := validate.Input{Object: fixture.Decode(t, c.object), Target: &target}
+			world := model.NewWorld(nil, model.Facts{Target: fixture.Release(t, c.target).ID})
+			in := validate.Input{Object: fixture.Decode(t, c.object), World: world}
 			var verdicts []string
 			for _, f := range ruletest.Engine(t, validate.Options{}).Review(in, "sender").Findings {
 				if strings.HasPrefix(f.Rule, "target-") {

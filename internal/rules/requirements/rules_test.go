@@ -6,7 +6,6 @@ import (
 	. "github.com/plumbline-k8s/plumbline/internal/testing/fixture"
 	"github.com/plumbline-k8s/plumbline/internal/testing/ruletest"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
-	"github.com/plumbline-k8s/plumbline/pkg/validate"
 )
 
 const maxInt = "9223372036854775807"
@@ -86,13 +85,13 @@ func TestRules(t *testing.T) {
 		ruletest.Create("minValues over an excluded zone", "error min-values", Web("@zone In a-b-1a,a-b-1b 2", "@zone NotIn a-b-1b")),
 		ruletest.Create("minValues on the zone", "warning min-values", Web("@zone In eu-west-1a,eu-west-1b 2")),
 		ruletest.Create("minValues that can be met", "", Web("aws:family In m5,m6i 2", "@capacity In spot,on-demand 2")),
-		ruletest.Create("minValues under BestEffort", "note min-values", Web("aws:family In m5,m5 2")).With(validate.Options{MinValuesBestEffort: true}),
-		ruletest.Create("minValues on a custom key under BestEffort", "error min-values", Web("team In a 1")).With(validate.Options{MinValuesBestEffort: true}),
+		ruletest.Create("minValues under BestEffort", "note min-values", Web("aws:family In m5,m5 2")).Beside(minValuesPolicy(model.MinValuesBestEffort)),
+		ruletest.Create("minValues on a custom key under BestEffort", "error min-values", Web("team In a 1")).Beside(minValuesPolicy(model.MinValuesBestEffort)),
 		ruletest.Create("the old name of every Neuron device", "", Web("aws:accelerator-name In inferentia", "aws:family In inf2")).Under("aws/1.0.8"),
 		ruletest.Create("a Neuron name before it existed", "warning unknown-value", Web("aws:accelerator-name In trainium")).Under("aws/1.0.8"),
 		ruletest.Create("a kubernetes.io label before 1.9", "error runtime-invalid", Web("labels: {app.kubernetes.io/name: a}")).Under("aws/1.0.8"),
-		ruletest.Create("minValues beside a BestEffort controller", "note min-values", Web("aws:family In m5,m5 2")).Beside(model.Facts{MinValuesPolicy: model.MinValuesBestEffort}),
-		ruletest.Create("minValues beside a controller whose policy is hidden", "warning min-values", Web("aws:family In m5,m5 2")).Beside(model.Facts{MinValuesPolicy: model.MinValuesHidden}),
+		ruletest.Create("minValues beside a BestEffort controller", "note min-values", Web("aws:family In m5,m5 2")).Beside(minValuesPolicy(model.MinValuesBestEffort)),
+		ruletest.Create("minValues beside a controller whose policy is hidden", "warning min-values", Web("aws:family In m5,m5 2")).Beside(minValuesPolicy(model.MinValuesHidden)),
 		ruletest.Create("minValues on Auto Mode", "warning min-values", Web(AutoModeRef, "@arch In arm64,arm64 2")).Beside(Gates()),
 		ruletest.Create("Auto Mode beside an old controller", "", Web(AutoModeRef, "@capacity In reserved", "labels: {app.kubernetes.io/name: a}")).Under("aws/1.0.8"),
 		ruletest.Create("a bad bound on a claim before 1.9", "error bound-crashes", Claim("c", "rack Lt 0")).Under("aws/1.8.6"),
@@ -118,4 +117,8 @@ func TestRules(t *testing.T) {
 		ruletest.Create("a label cancels a custom value", "note label-narrows", Web("team In a,b", "labels: {team: a}")),
 		ruletest.Create("a label repeats the only value", "", Web("@capacity In spot", "labels: {@capacity: spot}")),
 	)
+}
+
+func minValuesPolicy(policy model.MinValuesPolicy) model.Facts {
+	return model.Facts{Controller: model.Controller{MinValuesPolicy: policy}}
 }

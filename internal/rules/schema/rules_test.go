@@ -79,7 +79,9 @@ func TestRealCRDsNeedNoOtherRelease(t *testing.T) {
 }
 
 func TestKubeletInvalid(t *testing.T) {
-	gate := func(on bool) model.Facts { return model.Facts{FeatureGates: map[string]bool{"NodeClassCEL": on}} }
+	gate := func(on bool) model.Facts {
+		return model.Facts{Controller: model.Controller{FeatureGates: map[string]bool{"NodeClassCEL": on}}}
+	}
 	expression := class(al2023, "kubelet: {maxPods: vcpus * 8}")
 	ruletest.Run(t, "kubelet.txt",
 		ruletest.Create("no grace period", "error kubelet-invalid", class(al2023, "kubelet: {evictionSoft: {pid.available: 5%}}")),

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/plumbline-k8s/plumbline/internal/field"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 )
 
@@ -90,8 +91,8 @@ func editsOf(t *testing.T, text string, written ...string) []manifest.Edit {
 			t.Fatal(err)
 		}
 		for _, edit := range written {
-			field, value, _ := strings.Cut(edit, "=")
-			edits = append(edits, manifest.Edit{Document: doc, Field: field, Value: value})
+			path, value, _ := strings.Cut(edit, "=")
+			edits = append(edits, manifest.Edit{Document: doc, Field: field.Parse(path), Value: value})
 		}
 	}
 	return edits

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/plumbline-k8s/plumbline/internal/field"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 )
 
@@ -92,7 +93,7 @@ func FuzzParse(f *testing.F) {
 				t.Errorf("%q gave %s", input, doc.JSON)
 			}
 			doc.DuplicateFields()
-			_, _ = manifest.Rewrite(input, []manifest.Edit{{Document: doc, Field: "[spec][weight]"}})
+			_, _ = manifest.Rewrite(input, []manifest.Edit{{Document: doc, Field: field.Path{"spec", "weight"}}})
 		}
 	})
 }

@@ -66,7 +66,11 @@ func snapshot(t testing.TB, minor int, objects ...string) *watch.Snapshot {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &watch.Snapshot{World: fixture.World(t, objects...), Schema: r.Schema, Release: r}
+	world := fixture.World(t, objects...).With(func(facts *model.Facts) {
+		facts.Release = r.ID
+		facts.CRDs = &model.CRDs{Schema: r.Schema, Name: "the installed CRD", Validate: r.Schema.Validate}
+	})
+	return &watch.Snapshot{World: world, Schema: r.Schema}
 }
 
 type harness struct {
@@ -83,6 +87,7 @@ func newHarness(t testing.TB, view *watch.Snapshot, sources config.Sources) *har
 	if err != nil {
 		t.Fatal(err)
 	}
+	view = &watch.Snapshot{World: view.World.With(func(facts *model.Facts) { facts.Target = settings.Target }), Schema: view.Schema}
 	h := &harness{
 		fakeCluster: &fakeCluster{cached: view, onRead: func(context.Context) error { return nil }, claims: watch.Claims{}},
 		metrics:     metrics.New(prometheus.NewRegistry()),

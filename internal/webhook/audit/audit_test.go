@@ -72,6 +72,7 @@ type audited struct {
 	cluster *fakeCluster
 	events  *fakeEvents
 	metrics *metrics.Metrics
+	target  release.ID
 }
 
 func inBubble(t *testing.T, sources config.Sources, test func(audited)) {
@@ -80,9 +81,9 @@ func inBubble(t *testing.T, sources config.Sources, test func(audited)) {
 		t.Fatal(err)
 	}
 	synctest.Test(t, func(t *testing.T) {
-		a := audited{T: t, cluster: &fakeCluster{changed: make(chan struct{}, 1)}, events: new(fakeEvents), metrics: metrics.New(prometheus.NewRegistry())}
+		a := audited{T: t, target: settings.Target, cluster: &fakeCluster{changed: make(chan struct{}, 1)}, events: new(fakeEvents), metrics: metrics.New(prometheus.NewRegistry())}
 		a.store()
-		auditor := &Auditor{Engine: settings.Engine, Target: settings.Target, Store: a.cluster, Events: a.events, Metrics: a.metrics, Log: logr.Discard(), Interval: time.Hour}
+		auditor := &Auditor{Engine: settings.Engine, Store: a.cluster, Events: a.events, Metrics: a.metrics, Log: logr.Discard(), Interval: time.Hour}
 		go auditor.Run(t.Context())
 		test(a)
 	})
@@ -94,11 +95,14 @@ func (a audited) store(objects ...string) {
 	if err != nil {
 		a.Fatal(err)
 	}
-	world := fixture.World(a, objects...)
+	world := fixture.World(a, objects...).With(func(facts *model.Facts) {
+		facts.Release, facts.Target = running.ID, a.target
+		facts.CRDs = new(model.CRDsOf(running))
+	})
 	for _, pool := range world.Pools() {
 		pool.UID = pool.Name
 	}
-	a.cluster.view.Store(&watch.Snapshot{World: world, Schema: running.Schema, Release: running})
+	a.cluster.view.Store(&watch.Snapshot{World: world, Schema: running.Schema})
 	drain(a.cluster.changed)
 	a.cluster.changed <- struct{}{}
 }
