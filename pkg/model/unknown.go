@@ -75,6 +75,7 @@ func (o *Object) markGaps() {
 	fill(&o.Name, field.Path{"metadata", "name"})
 	o.Unresolved = o.Unresolved || slices.ContainsFunc(o.gaps, func(g gap) bool { return g.opensParent })
 	if o.Class != nil {
+		o.markGapsInVolumes(fill)
 		return
 	}
 	o.markGapsInEntries(fill)
@@ -111,6 +112,9 @@ func (o *Object) markGapsInEntries(fill func(*string, field.Path)) {
 			if unknown := o.standsFor(at.Child("values")); entry.Values == nil && takesValues && unknown != "" {
 				entry.Values = []string{unknown}
 			}
+			if o.IsPlaceholder(entry.Key) {
+				entry.MinValues = 0 // the values of an unknown key cannot be counted
+			}
 			entry.Unresolved = o.IsPlaceholder(string(entry.Operator))
 		}
 	}
@@ -122,6 +126,16 @@ func (o *Object) markGapsInEntries(fill func(*string, field.Path)) {
 	if unknown := o.standsFor(field.Parse(labels)); o.Pool != nil && unknown != "" {
 		o.Pool.TemplateLabels = map[string]string{unknown: unknown}
 		o.Entries = append(o.Entries, LabelEntries(labels, o.Pool.TemplateLabels)...)
+	}
+}
+
+func (o *Object) markGapsInVolumes(fill func(*string, field.Path)) {
+	storage := &o.Class.Storage
+	for i := range storage.Volumes {
+		volume, at := &storage.Volumes[i], field.Path{"spec", "blockDeviceMappings"}.Index(i)
+		fill(&volume.Device, at.Child("deviceName"))
+		fill((*string)(&volume.EBS.Size), at.Child("ebs", "volumeSize"))
+		storage.Hidden = storage.Hidden || o.IsPlaceholder(volume.Device)
 	}
 }
 
@@ -172,7 +186,7 @@ func (o *Object) explains(g gap, v release.Violation) bool {
 		terms := field.Path{"spec", "amiSelectorTerms"}
 		mayHideAlias := g.path.Within(terms) && (g.opensParent || len(g.path) <= len(terms)+1)
 		isInOpenMap := g.opensParent && (at.Is(g.path.Parent().Child(v.Value)) || at.Is(g.path.Parent()))
-		return isInOpenMap || mayHideAlias && v.Field == "spec.amiFamily"
+		return isInOpenMap || o.MayHave(at) || mayHideAlias && v.Field == "spec.amiFamily"
 	}
 	// A rule on several fields is reported on the map or the list that holds them.
 	return v.Code == release.Invalid && v.Value == "" && g.path.Within(at)

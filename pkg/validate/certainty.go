@@ -60,7 +60,8 @@ func (j *judgement) doubtOn(pass *rule.Pass, f *rule.Fault) string {
 
 // doubtOnRelease looks for a release in use under which the object does not fail in this way.
 func (j *judgement) doubtOnRelease(pass *rule.Pass, f *rule.Fault) string {
-	if f.Rule.Stage != rule.Object {
+	// What blocks a move rests on its target, whatever the release in use.
+	if f.Rule.Stage != rule.Object || slices.Contains(f.Rule.Blocks, j.circumstances.Occasion) {
 		return ""
 	}
 	fails := func(other rule.Fault) bool {

@@ -96,7 +96,7 @@ func TestFilesAreAPartialWorld(t *testing.T) {
 			"prod/pool.yaml": Pool("web", "@arch In arm64"), "prod/a.yaml": price("a", "weight: 1"), "prod/b.yaml": price("b", "weight: 2", "@pool In web", "@arch In arm64"),
 			"test/pool.yaml": Pool("web", "@arch In amd64"), "test/a.yaml": price("a", "weight: 2"), "test/c.yaml": price("c", "weight: 1"),
 			"base/d.yaml": price("d", "weight: 9", "@pool In web", "@arch In amd64"),
-		}, ""},
+		}, "warning overlay-contradicts-pool base/d.yaml"},
 		"a Kustomize patch": {map[string]string{
 			"base/pool.yaml": Pool("web"), "prod/kustomization.yaml": "patches: [{path: patches/limits.yaml}]",
 			"prod/patches/limits.yaml": "{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: web}, spec: {limits: {cpu: -1}}}",

@@ -72,7 +72,6 @@ func TestDiffOfFolders(t *testing.T) {
 		},
 		"an old violation": {
 			old: files{"web.yaml": Web("expiresAfter: 1h")}, new: files{"web.yaml": Web("expiresAfter: 1h", "weight: 2")},
-			want: "warning unknown-field new/web.yaml",
 		},
 		"an old fault of a claim": {both: files{"claim.yaml": Claim("c", "@arch In x86")}, new: files{"web.yaml": Web()}},
 		"a base of two overlays": {

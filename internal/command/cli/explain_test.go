@@ -70,11 +70,16 @@ func TestWorkloadsAreJudgedInTheirEnvironment(t *testing.T) {
 			if warns := strings.Contains(run(t, "", "check .").stdout, "[workload-no-pool]"); warns != c.warns {
 				t.Errorf("check warns: %t", warns)
 			}
-			if explained := run(t, "", "explain deployment/cart .").stdout; strings.Contains(explained, "No pool fits") != c.warns {
+			if explained := run(t, "", "explain deployment/cart .").stdout; fitsNowhere(explained) != c.warns {
 				t.Errorf("explain says:\n%s", explained)
 			}
 		})
 	}
+}
+
+// fitsNowhere reads the answer of explain, which has one part for each environment that holds the workload.
+func fitsNowhere(explained string) bool {
+	return strings.Contains(explained, "No pool fits") && !strings.Contains(explained, "Karpenter would launch")
 }
 
 func TestAnUnreadFileMayHoldThePool(t *testing.T) {
@@ -82,7 +87,7 @@ func TestAnUnreadFileMayHoldThePool(t *testing.T) {
 		"pools.yaml":    fixture.Stream(fixture.Class, fixture.Pool("web"), fixture.Deployment("cart", "nodeSelector: {@pool: gpu}")),
 		"gpu-pool.yaml": "apiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata: {name: gpu\n",
 	})
-	if said := run(t, "", "check .").stdout; strings.Contains(said, "[workload-no-pool]") || !strings.Contains(said, "may hold a pool") {
+	if said := run(t, "", "check .").stdout; strings.Contains(said, "[workload-no-pool]") || !strings.Contains(said, "some pools could not be read") {
 		t.Errorf("got:\n%s", said)
 	}
 }

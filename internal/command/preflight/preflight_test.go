@@ -178,7 +178,7 @@ func TestRepositories(t *testing.T) {
 		{
 			name:  "what cannot be read is not safe",
 			files: map[string]string{"Chart.yaml": chart, "templates/pool.yaml": "apiVersion: karpenter.sh/v1\nkind: NodePool\n{{ if }}"},
-			want:  "error not-read", verdict: "Not checked",
+			want:  "error not-read, error no-objects", verdict: "Not checked",
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {

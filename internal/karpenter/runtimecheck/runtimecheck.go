@@ -39,7 +39,7 @@ func Consequence(kind string) string {
 	return "Karpenter's own validation fails and the pool never becomes Ready"
 }
 
-// Refusals lists what the release's controller refuses. Where the release has no Schema, keys that it may not know pass.
+// Refusals lists what the release's controller refuses. Where the release is assumed or has no Schema, keys that it may not know pass.
 func Refusals(o *model.Object, id provider.ID, r release.Release) []Refusal {
 	c := checker{object: o, provider: id, release: r}
 	for _, entry := range o.Entries {
@@ -140,7 +140,7 @@ func (c *checker) tooNew(key string, wellKnown bool) bool {
 	group, _ := c.provider.NodeClass()
 	suspect := wellKnown && provider.Domain(key) == group ||
 		!wellKnown && c.release.Has(release.RestrictsKubernetesDomains) && (inDomain(key, "kubernetes.io") || inDomain(key, "k8s.io"))
-	return suspect && !c.release.Schema.Kind(model.Group, model.NodePool).Allowlist("v1").AllowsKey(key)
+	return suspect && !c.release.IsAssumed && !c.release.Schema.Kind(model.Group, model.NodePool).Allowlist("v1").AllowsKey(key)
 }
 
 func (c *checker) checksValues(label provider.Label) bool {

@@ -160,9 +160,9 @@ func TestChangesOfFiles(t *testing.T) {
 
 		{"a pool becomes static", nil, list(Web()), list(Web("replicas: 2")), "error immutable-field"},
 		{"a static pool is scaled", nil, list(Web("replicas: 2")), list(Web("replicas: 0")), ""},
-		{"a pool moves to Auto Mode", nil, list(Web()), list(Web("nodeClassRef: {group: eks.amazonaws.com, kind: NodeClass, name: default}")), "warning immutable-field, " + replaced},
+		{"a pool moves to Auto Mode", nil, list(Web()), list(Web("nodeClassRef: {group: eks.amazonaws.com, kind: NodeClass, name: default}")), "warning immutable-field"},
 
-		{"an old fault of an edited pool", nil, list(Web("@arch In x86")), list(Web("@arch In x86", "weight: 5")), "warning invalid-value"},
+		{"an old fault of an edited pool", nil, list(Web("@arch In x86")), list(Web("@arch In x86", "weight: 5")), ""},
 		{"an old fault of an untouched pool", list(Web("@arch In x86")), nil, list(otherPool), ""},
 		{"a new fault of an untouched overlay", list(Web(), Price("a")), nil, list(Price("b", "@arch In arm64")), "error overlay-tie"},
 	} {

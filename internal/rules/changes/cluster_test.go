@@ -25,8 +25,8 @@ func livePods(t *testing.T) *model.Workloads {
 	return model.NewWorkloads(parts, model.WorkloadFacts{Listed: map[string]bool{model.PodKind: true}})
 }
 
-// inUse gives a world its workloads, and the claims of each pool.
-func inUse(world *model.World, workloads *model.Workloads, claims map[string][]*model.Object) *model.World {
+// occupied gives a world its workloads, and the claims of each pool.
+func occupied(world *model.World, workloads *model.Workloads, claims map[string][]*model.Object) *model.World {
 	return world.With(func(facts *model.Facts) {
 		facts.Workloads = workloads
 		facts.Claims = func(pool string) []*model.Object { return claims[pool] }
@@ -48,7 +48,7 @@ func (c clusterCase) run(t *testing.T) validate.Result {
 		clear(claims)
 	}
 	stored := World(t, Web(fast), Pool("idle", "taints: [{key: idle, effect: NoSchedule}]"))
-	change := validate.Change{Before: inUse(stored, workloads, claims), Orphans: c.orphans}
+	change := validate.Change{Before: occupied(stored, workloads, claims), Orphans: c.orphans}
 	circumstances := validate.Circumstances{Occasion: validate.OnUpdate}
 	if c.removed != "" {
 		circumstances.Occasion = validate.OnDelete
@@ -124,7 +124,7 @@ func TestDeletionsInACluster(t *testing.T) {
 	} {
 		claim := Decode(t, Claim("n1", "labels: {@pool: web, karpenter.k8s.aws/ec2nodeclass: "+c.launchedWith+"}"))
 		claims := map[string][]*model.Object{"web": {claim}, "next": {}}
-		change := validate.Change{Before: inUse(World(t, c.stored...), ClusterWorkloads(t, c.pods...), claims)}
+		change := validate.Change{Before: occupied(World(t, c.stored...), ClusterWorkloads(t, c.pods...), claims)}
 		change.After = change.Before.Changed(nil, []*model.Object{Decode(t, c.removed)})
 		result := ruletest.Engine(t, validate.Options{}).Compare(change, validate.Circumstances{Occasion: validate.OnDelete})
 		fmt.Fprintf(&messages, "# %s\n", c.name)

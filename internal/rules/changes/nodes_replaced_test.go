@@ -17,7 +17,7 @@ func node(t *testing.T, arch string, more ...string) *model.Object {
 }
 
 func TestCostOfAnEdit(t *testing.T) {
-	engine := ruletest.Engine(t, validate.Options{Policy: validate.Policy{Rules: map[string]finding.Severity{"nodes-replaced": finding.Error}}})
+	engine := ruletest.Engine(t, validate.Options{Policy: validate.Policy{Rules: map[string]finding.Severity{"nodes-replaced": finding.Error, "offerings-changed": validate.Off}}})
 	claims := []*model.Object{node(t, "amd64"), node(t, "amd64"), node(t, "arm64"), node(t, "amd64", "deletionTimestamp: '2026-01-01T00:00:00Z'")}
 	const freeze = "disruption: {consolidateAfter: 1m, budgets: [{nodes: 50%}, {nodes: '0', schedule: '0 8 * * *', duration: 10h}]}"
 	monday := time.Date(2026, time.March, 2, 9, 30, 10, 0, time.UTC)
@@ -34,7 +34,7 @@ func TestCostOfAnEdit(t *testing.T) {
 		"narrowed to what runs":      {edited: Web("@arch In arm64,amd64")},
 	} {
 		t.Run(name, func(t *testing.T) {
-			world := model.NewWorld(nil, model.Facts{Claims: claims, Now: monday})
+			world := model.NewWorld(nil, model.Facts{Claims: func(string) []*model.Object { return claims }, Now: monday})
 			findings := engine.Review(validate.Input{Object: Decode(t, c.edited), Stored: Decode(t, Web()), World: world}, "").Findings
 			if c.want == "" && findings != nil {
 				t.Error(findings)

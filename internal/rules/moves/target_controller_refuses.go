@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/plumbline-k8s/plumbline/internal/field"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/aws/kubelet"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/runtimecheck"
 	"github.com/plumbline-k8s/plumbline/internal/rules/example"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
@@ -77,6 +78,12 @@ func faultsUnder(p *rule.Pass, m *objectMove, end *End) []rule.Fault {
 		}
 		for _, refusal := range runtimecheck.Refusals(o, owner, end.Release) {
 			refuse(refusal.Field, refusal.Problem, runtimecheck.Consequence(o.Kind), refusal.Remedy)
+		}
+	}
+	// kubelet-invalid only warns of a setting that older releases ignore. Here the release is known.
+	if o.Class != nil && end.Has(release.ChecksKubelet) && o.Provider == end.ID.Provider {
+		for _, refusal := range kubelet.Refusals(o) {
+			refuse(refusal.Field, refusal.Problem, kubelet.Consequence, refusal.Remedy)
 		}
 	}
 	return append(faults, p.Settings.FaultsUnder(o, end.Release)...)

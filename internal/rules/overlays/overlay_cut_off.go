@@ -20,8 +20,9 @@ var overlayCutOff = &rule.Rule{
 	Karpenter: "The overlay stays Ready, and the pool's new nodes go without its price or capacity.",
 	Example: example.Replacing("tier: silver", "tier: gold", example.Class(), example.Overlay("gold", "priceAdjustment: -10%", example.Entry("example.com/tier", "In", "gold")),
 		example.Pool("labels: {example.com/tier: gold}"), example.Pool("labels: {example.com/tier: silver}")).Under("apply"),
+	Stage: rule.Edit,
 	Run: func(p *rule.Pass) {
-		if p.Stored == nil || impact.HaveSameEntries(p.Stored, p.Object) {
+		if impact.HaveSameEntries(p.Stored, p.Object) {
 			return
 		}
 		for _, overlay := range overlaysAtStake(p) {

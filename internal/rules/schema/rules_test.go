@@ -32,7 +32,7 @@ func inFile(t *testing.T, name, object string) validate.Input {
 		t.Fatal(err)
 	}
 	r := fixture.Release(t, name)
-	return validate.Input{Object: o, Release: r, Schema: r.Schema, SchemaName: name, Violations: r.Schema.Validate(o.JSON)}
+	return validate.Input{Object: o, Release: r, Schema: r.Schema, SchemaName: name, Violations: model.CRDsOf(r).Violations(o)}
 }
 
 func TestViolations(t *testing.T) {

@@ -97,13 +97,17 @@ func TestTheRulesAreToldToStop(t *testing.T) {
 	h := newHarness(t, snapshot(t, 14), config.Sources{})
 	pool := &write{object: fixture.Decode(t, string(heavyPool(t, 1)))}
 	r := &review{Handlers: h.handlers, write: pool, circumstances: pool.circumstances()}
-	v := &visit{due: time.Now().Add(time.Hour)}
-	ctx := context.WithValue(t.Context(), visitKey{}, v)
-	if len(r.evaluate(ctx, h.cached).Findings) == 0 {
-		t.Error("a review in time found nothing")
-	}
-	v.due = time.Now()
-	if findings := r.evaluate(ctx, h.cached).Findings; len(findings) > 0 {
-		t.Errorf("a review out of time still found %v", findings)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		withVisit(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
+			ctx := request.Context()
+			if len(r.evaluate(ctx, h.cached).Findings) == 0 {
+				t.Error("a review in time found nothing")
+			}
+			time.Sleep(time.Until(visitOf(ctx).due))
+			synctest.Wait()
+			if findings := r.evaluate(ctx, h.cached).Findings; len(findings) > 0 {
+				t.Errorf("a review out of time still found %v", findings)
+			}
+		})).ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/validate", nil))
+	})
 }

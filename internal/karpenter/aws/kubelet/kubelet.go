@@ -13,6 +13,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/plumbline-k8s/plumbline/internal/field"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
@@ -193,7 +194,7 @@ func (c *checker) checkEvictions() {
 }
 
 func (c *checker) checkPaired(name string, entries map[string]string, otherName string, others map[string]string) {
-	unreadable := others == nil && c.settings[otherName] != nil
+	unreadable := others == nil && (c.settings[otherName] != nil || c.class.MayHave(field.Path{"spec", "kubelet", otherName}))
 	hasUnknownKeys := slices.ContainsFunc(slices.Collect(maps.Keys(others)), c.class.IsPlaceholder)
 	if unreadable || hasUnknownKeys {
 		return
