@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/allocatable"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/cloud"
 	"github.com/plumbline-k8s/plumbline/pkg/catalog"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
@@ -23,12 +24,11 @@ func TestAllocatableAgreesWithTheProvidersReference(t *testing.T) {
 		allocatable.CPU, allocatable.Memory, allocatable.Storage, allocatable.Pods, "vpc.amazonaws.com/pod-eni",
 		"amd.com/gpu", "nvidia.com/gpu", "aws.amazon.com/neuron", "aws.amazon.com/neuroncore", "vpc.amazonaws.com/efa",
 	}
-	table := allocatable.New(allocatable.Input{
-		Catalog:  catalog.EC2(),
-		Provider: provider.AWS,
-		Class:    &model.Class{ImageFamily: "al2023"},
-		Release:  must(release.Parse("aws/1.14.1")),
-	})
+	table := allocatable.New(catalog.EC2(), cloud.Of(provider.AWS).Sizer(allocatable.Input{
+		Catalog: catalog.EC2(),
+		Class:   &model.Class{ImageFamily: "al2023"},
+		Release: must(release.Parse("aws/1.14.1")),
+	}))
 	indexes := indexesByName(catalog.EC2())
 	rows := referenceRows(besideLabels(t, "ec2-resources.csv"))
 	if len(rows) != len(indexes) {

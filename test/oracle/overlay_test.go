@@ -120,7 +120,7 @@ func TestWhichOverlaysLoseATie(t *testing.T) {
 		_, dropped := reconcileOverlays(t, pools, overlays)
 		ties += len(dropped)
 		world := fixture.World(t, slices.Concat(pools, overlays)...)
-		said := slices.DeleteFunc(engine.CheckWorld(world, newest, nil).Findings, func(f finding.Finding) bool { return f.Rule != "overlay-tie" })
+		said := slices.DeleteFunc(engine.Audit(validate.Cluster{World: world, Running: newest}).Findings, func(f finding.Finding) bool { return f.Rule != "overlay-tie" })
 		// On purpose: where a template label contradicts an instance type, Karpenter reads the label as absent, and a NotIn
 		// matches a type that the pool can never launch. We do not follow it there.
 		misread := strings.Contains(fmt.Sprint(pools), provider.Arch) && strings.Contains(fmt.Sprint(overlays), `arch", operator: NotIn`)

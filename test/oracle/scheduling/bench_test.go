@@ -39,7 +39,7 @@ func BenchmarkOnePodAndPool(b *testing.B) {
 	b.Run("plumbline", func(b *testing.B) {
 		in := inputOf(w)
 		scheduler := scheduling.New(in)
-		original := in.Workloads.All()[0]
+		original := in.World.Workloads().All()[0]
 		scheduler.Verdict(original)
 		for b.Loop() {
 			unseen := *original

@@ -59,13 +59,8 @@ func inputOf(w world) scheduling.Input {
 		objects = append(objects, must(model.Decode(data)))
 		parts = append(parts, must(model.DecodeWorkloadManifest(data))...)
 	}
-	running := must(linkedRelease.For(provider.AWS))
-	return scheduling.Input{
-		World:     model.NewWorld(objects, model.Facts{}),
-		Workloads: model.NewWorkloads(parts, model.WorkloadFacts{}),
-		Catalog:   func(*model.Object) *catalog.Catalog { return catalog.EC2() },
-		Release:   func(provider.ID) release.Release { return running },
-	}
+	facts := model.Facts{Release: linkedRelease, Workloads: model.NewWorkloads(parts, model.WorkloadFacts{})}
+	return scheduling.Input{World: model.NewWorld(objects, facts), Catalog: catalog.EC2()}
 }
 
 // ours is our answer for a world, beside Karpenter's.
@@ -79,7 +74,7 @@ type ours struct {
 
 func compare(w world) *ours {
 	o := &ours{world: w, input: inputOf(w)}
-	o.workload = o.input.Workloads.All()[0]
+	o.workload = o.input.World.Workloads().All()[0]
 	o.fits = scheduling.New(o.input).Fits(o.workload)
 	// For a rule on topology Karpenter picks one domain at random, and fails if that one is not on offer. It tries again
 	// every few seconds, and so do we.
@@ -94,7 +89,9 @@ func compare(w world) *ours {
 	return o
 }
 
-func (o *ours) daemonSets() []*model.Workload { return slices.Clone(o.input.Workloads.DaemonSets()) }
+func (o *ours) daemonSets() []*model.Workload {
+	return slices.Clone(o.input.World.Workloads().DaemonSets())
+}
 
 func (o *ours) launchedArm() bool {
 	arm := catalog.EC2().Select(provider.Arch, requirement.OneOf("arm64")).Names()
