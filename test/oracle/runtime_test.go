@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	awsapis "github.com/aws/karpenter-provider-aws/pkg/apis"
 	"pgregory.net/rapid"
 	karpenter "sigs.k8s.io/karpenter/pkg/apis/v1"
 	"sigs.k8s.io/karpenter/pkg/apis/v1alpha1"
@@ -29,7 +30,7 @@ import (
 )
 
 var (
-	newestCRDs = must(crdcheck.New(testenv.CRDs()))
+	newestCRDs = must(crdcheck.New(awsapis.CRDs))
 	newest     = must(release.ID{}.For(provider.AWS))
 	long       = strings.Repeat("x", 64)
 	careless   = sensible.with(vocabulary{

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	awsapis "github.com/aws/karpenter-provider-aws/pkg/apis"
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"pgregory.net/rapid"
 	karpenter "sigs.k8s.io/karpenter/pkg/apis/v1"
@@ -38,7 +39,7 @@ func typeNames(data []byte) (names []string) {
 
 func TestStripping(t *testing.T) {
 	const flex, clock = aws + "capability-flex", testenv.ClockSpeedKey
-	older := must(crdcheck.New(testenv.CRDs(testenv.ClassKey, aws+"gpu-name", flex, clock, aws+"tenancy", "Gte", "Lte")))
+	older := must(crdcheck.New(testenv.Older(awsapis.CRDs, testenv.ClassKey, aws+"gpu-name", flex, clock, aws+"tenancy", "Gte", "Lte")))
 	refusedKeys := vocabulary{flex: {"false", "true"}, clock: {"2500", "2600", "3200", "3400"}, aws + "gpu-name": {"l4", "t4g"}}
 	keys := sensible.with(refusedKeys).with(vocabulary{aws + "tenancy": {"default"}, aws + "cpu": {"0", "2", "4", "8"}})
 	seen := map[string]int{}

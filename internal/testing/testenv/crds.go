@@ -4,16 +4,21 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
-	"github.com/aws/karpenter-provider-aws/pkg/apis"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/yaml"
 )
 
 // ClockSpeedKey and ClassKey are the two keys that the AWS provider gained in 1.1.
@@ -22,10 +27,56 @@ const (
 	ClassKey      = "karpenter.k8s.aws/ec2nodeclass"
 )
 
-// CRDs returns the AWS provider module's CRDs, made older by taking label keys or operators out of their lists.
-func CRDs(without ...string) []*apiextensionsv1.CustomResourceDefinition {
+// pinFolder is found at the start, since a test may change the working directory.
+var pinFolder = filepath.Join(Root(), "test", "crds")
+
+// pinnedCRDs reads them from the module cache. The go command fetches the module first if need be, and checks it against go.sum.
+var pinnedCRDs = sync.OnceValues(func() ([]*apiextensionsv1.CustomResourceDefinition, error) {
+	// Reading the pin here also makes a test's cached result depend on it.
+	pin, err := os.ReadFile(filepath.Join(pinFolder, "go.mod"))
+	if err != nil {
+		return nil, err
+	}
+	_, required, _ := strings.Cut(string(pin), "\nrequire ")
+	// With the version named, the go command fetches nothing of what that module requires.
+	download := exec.Command("go", "-C", pinFolder, "mod", "download", "-json", strings.Join(strings.Fields(required), "@"))
+	download.Stderr = os.Stderr
+	out, err := download.Output()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w: %s", download, err, out)
+	}
+	var module struct{ Dir string }
+	if err := json.Unmarshal(out, &module); err != nil {
+		return nil, err
+	}
 	var crds []*apiextensionsv1.CustomResourceDefinition
-	for _, original := range apis.CRDs {
+	for _, name := range []string{"karpenter.k8s.aws_ec2nodeclasses", "karpenter.sh_nodeclaims", "karpenter.sh_nodepools", "karpenter.sh_nodeoverlays"} {
+		data, err := os.ReadFile(filepath.Join(module.Dir, "pkg", "apis", "crds", name+".yaml"))
+		if err != nil {
+			return nil, err
+		}
+		crd := new(apiextensionsv1.CustomResourceDefinition)
+		if err := yaml.Unmarshal(data, crd); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		crds = append(crds, crd)
+	}
+	return crds, nil
+})
+
+// CRDs returns those of the AWS provider's release that test/crds pins, made Older. It panics if they cannot be had.
+func CRDs(without ...string) []*apiextensionsv1.CustomResourceDefinition {
+	crds, err := pinnedCRDs()
+	if err != nil {
+		panic(fmt.Errorf("getting the AWS provider's CRDs: %w", err))
+	}
+	return Older(crds, without...)
+}
+
+// Older returns copies of CRDs, with label keys or operators taken out of their lists.
+func Older(originals []*apiextensionsv1.CustomResourceDefinition, without ...string) []*apiextensionsv1.CustomResourceDefinition {
+	var crds []*apiextensionsv1.CustomResourceDefinition
+	for _, original := range originals {
 		data, _ := json.Marshal(original) // it was decoded from YAML
 		for _, word := range without {
 			inRule := `\"` + word + `\"`
