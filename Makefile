@@ -8,7 +8,7 @@ WORLDS ?= 100000
 SCHEDULING_WORLDS ?= 10000
 FUZZTIME ?= 30s
 # The commit of the last release, which make compat compares with.
-RELEASED := b63b85e
+RELEASED := e08d848
 LDFLAGS := -s -w -X github.com/plumbline-k8s/plumbline/internal/version.linked=$(VERSION)
 # The oracle's module follows the newest Karpenter, which needs a newer Go than the product does.
 IN_ORACLE := cd test/oracle && export GOTOOLCHAIN=go1.27.3 &&
@@ -36,8 +36,8 @@ test: build quick ## those, the oracle on a few worlds, and the tests against et
 	$(IN_ORACLE) go test -timeout 30m ./...
 	go test -count=1 -timeout 30m ./test/e2e
 
-compat: build ## what the last release promised still holds
-	RELEASED=$(RELEASED) APIDIFF="$$(hack/tool apidiff)" HELM="$$(hack/tool helm)" go test -count=1 -tags compat ./test/compat $(COMPATFLAGS)
+compat: build ## what the last release documented still holds, and what any release stored still opens
+	RELEASED=$(RELEASED) HELM="$$(hack/tool helm)" go test -count=1 -tags compat ./test/compat $(COMPATFLAGS)
 
 race: ## the fault tests, with the server under the race detector
 	CGO_ENABLED=1 go build -race -o bin/race/ ./cmd/webhook

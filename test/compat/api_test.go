@@ -3,83 +3,81 @@
 package compat
 
 import (
-	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strings"
 	"testing"
 )
 
-// TestExportedNames runs apidiff on pkg/ against the sources of the last release.
-func TestExportedNames(t *testing.T) {
-	released := t.TempDir()
-	archive := filepath.Join(t.TempDir(), "released.tar")
-	inFolder(t, "../..", "git", "archive", "--output", archive, fromMake(t, "RELEASED"))
-	inFolder(t, released, "tar", "-xf", archive)
+const module = "github.com/plumbline-k8s/plumbline"
 
-	for _, change := range incompatibleChanges(t, released, "../..") {
-		t.Error(change)
+// aroundSnippet makes a file of a block of docs/go-api.md.
+const aroundSnippet = `package snippet
+
+import (
+	"fmt"
+
+	"` + module + `/pkg/catalog"
+	"` + module + `/pkg/model"
+	"` + module + `/pkg/validate"
+)
+
+func _(data []byte) error {
+SNIPPET
+	return nil
+}
+`
+
+// TestDocumentedGoCompiles builds the release's examples, and the code and the names in its docs/go-api.md, as an importer would.
+// The examples are not run, since the wording of a message is no promise.
+func TestDocumentedGoCompiles(t *testing.T) {
+	files := map[string]string{"names/names.go": string(read(t, "names.go"))}
+	for _, name := range releasedFiles(t, `^(pkg/.*/example.*_test|examples/.*)\.go$`) {
+		files[name] = released(t, name)
+	}
+	snippets := captured("", "(?s)```go\n(.*?)```", released(t, "docs/go-api.md"))
+	if len(snippets) == 0 {
+		t.Fatal("docs/go-api.md shows no code")
+	}
+	for i, snippet := range snippets {
+		files["snippet/"+string(rune('a'+i))+".go"] = strings.Replace(aroundSnippet, "SNIPPET", snippet, 1)
+	}
+	if out, err := compile(t, files); err != nil {
+		t.Errorf("%v: %s", err, out)
 	}
 }
 
-func TestARemovedExportIsNoticed(t *testing.T) {
-	before := moduleWith(t, "func Kept() {}\nfunc Removed() {}\n")
-	after := moduleWith(t, "func Kept() {}\nfunc Added() {}\n")
-	changes := incompatibleChanges(t, before, after)
-	if len(changes) != 1 || !strings.Contains(changes[0], "Removed: removed") {
-		t.Errorf("the changes are %q, want the removal alone", changes)
+func TestEveryDocumentedNameIsHeld(t *testing.T) {
+	held := string(read(t, "names.go"))
+	for _, name := range captured("", "`((?:\\w+\\.)?[A-Z]\\w*)`", released(t, "docs/go-api.md")) {
+		if !mentions(held, name[strings.LastIndex(name, ".")+1:]) {
+			t.Errorf("docs/go-api.md shows %s, and testdata/names.go does not use it", name)
+		}
 	}
 }
 
-func moduleWith(t *testing.T, declarations string) string {
+func TestARemovedGoNameIsNoticed(t *testing.T) {
+	names := strings.Replace(string(read(t, "names.go")), "engine.Audit(", "engine.Removed(", 1)
+	out, err := compile(t, map[string]string{"names/names.go": names})
+	if err == nil || !strings.Contains(out, "engine.Removed undefined") {
+		t.Errorf("want a complaint of the missing method, got %v: %s", err, out)
+	}
+}
+
+// compile builds the files, tests among them, in a module that imports this checkout and has its requirements.
+func compile(t *testing.T, files map[string]string) (string, error) {
+	checkout, err := filepath.Abs("../..")
+	must(t, err)
+	requirements := regexp.MustCompile(`(?m)^module .*$`).ReplaceAllString(string(read(t, "../../../go.mod")), "module example.com/importer")
+	files["go.mod"] = requirements + "\nrequire " + module + " v0.0.0\nreplace " + module + ` => "` + filepath.ToSlash(checkout) + "\"\n"
+	files["go.sum"] = string(read(t, "../../../go.sum"))
 	root := t.TempDir()
-	must(t, os.MkdirAll(filepath.Join(root, "pkg", "sample"), 0o700))
-	must(t, os.WriteFile(filepath.Join(root, "go.mod"), []byte("module example.com/sample\n"), 0o600))
-	must(t, os.WriteFile(filepath.Join(root, "go.sum"), nil, 0o600))
-	must(t, os.WriteFile(filepath.Join(root, "pkg", "sample", "sample.go"), []byte("package sample\n"+declarations), 0o600))
-	return root
-}
-
-func incompatibleChanges(t *testing.T, oldRoot, newRoot string) []string {
-	apidiff := fromMake(t, "APIDIFF")
-	module := strings.TrimSpace(inFolder(t, oldRoot, "go", "list", "-m"))
-	oldAPI := filepath.Join(t.TempDir(), "api")
-	inFolder(t, publicPart(t, oldRoot), apidiff, "-m", "-w", oldAPI, module)
-	changes := inFolder(t, publicPart(t, newRoot), apidiff, "-m", "-incompatible", oldAPI, module)
-	return slices.Collect(strings.Lines(changes))
-}
-
-// publicPart copies pkg/ and what it imports, since apidiff would otherwise load the programs and all their libraries.
-func publicPart(t *testing.T, root string) string {
-	const ownFiles = `{{if and .Module .Module.Main}}{{range .GoFiles}}{{$.Dir}}/{{.}}
-{{end}}{{range .EmbedFiles}}{{$.Dir}}/{{.}}
-{{end}}{{end}}`
-	rootDir := strings.TrimSpace(inFolder(t, root, "go", "list", "-m", "-f", "{{.Dir}}"))
-	files := []string{"go.mod", "go.sum"}
-	for line := range strings.Lines(inFolder(t, root, "go", "list", "-deps", "-f", ownFiles, "./pkg/...")) {
-		files = append(files, strings.TrimPrefix(strings.TrimSpace(line), rootDir))
+	for name, content := range files {
+		must(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o700))
+		must(t, os.WriteFile(filepath.Join(root, name), []byte(content), 0o600))
 	}
-	part := t.TempDir()
-	for _, file := range files {
-		data, err := os.ReadFile(filepath.Join(root, file))
-		must(t, err)
-		must(t, os.MkdirAll(filepath.Dir(filepath.Join(part, file)), 0o700))
-		must(t, os.WriteFile(filepath.Join(part, file), data, 0o600))
-	}
-	return part
-}
-
-func inFolder(t *testing.T, dir, program string, args ...string) string {
-	t.Helper()
-	command := exec.Command(program, args...)
-	command.Dir = dir
-	var stderr bytes.Buffer
-	command.Stderr = &stderr
-	out, err := command.Output()
-	if err != nil {
-		t.Fatalf("%s: %v: %s", command, err, &stderr)
-	}
-	return string(out)
+	out, err := exec.Command("go", "-C", root, "test", "-vet=off", "-run", "^$", "./...").CombinedOutput()
+	return string(out), err
 }

@@ -7,13 +7,38 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"sigs.k8s.io/yaml"
 )
+
+const releasedValues = "charts/plumbline/values.yaml"
+
+func TestEveryChartValueIsStillThere(t *testing.T) {
+	paths := func(text []byte) []string {
+		var values any
+		must(t, yaml.Unmarshal(text, &values))
+		return keyPaths("", values)
+	}
+	old := strings.Join(paths([]byte(released(t, releasedValues))), "\n")
+	for _, lost := range lostFrom(paths(read(t, "../../../"+releasedValues)), []byte(old)) {
+		t.Errorf("the last release had this value, and it is gone: %s", lost)
+	}
+}
+
+func keyPaths(path string, value any) (found []string) {
+	children, _ := value.(map[string]any)
+	for key, child := range children {
+		found = append(found, path+"."+key)
+		found = append(found, keyPaths(path+"."+key, child)...)
+	}
+	return found
+}
 
 // TestTheChartWithOnlyTheOldValues renders as `helm upgrade --reuse-values` does, which ignores the new chart's defaults.
 func TestTheChartWithOnlyTheOldValues(t *testing.T) {
 	chart := filepath.Join(t.TempDir(), "plumbline")
 	must(t, os.CopyFS(chart, os.DirFS("../../charts/plumbline")))
-	must(t, os.WriteFile(filepath.Join(chart, "values.yaml"), read(t, "values.yaml"), 0o600))
+	must(t, os.WriteFile(filepath.Join(chart, "values.yaml"), []byte(released(t, releasedValues)), 0o600))
 
 	for _, c := range []struct {
 		name   string
@@ -22,7 +47,7 @@ func TestTheChartWithOnlyTheOldValues(t *testing.T) {
 	}{
 		{
 			name: "as they came",
-			want: []string{"--ca-secret=plumbline-ca", "name: plumbline-controller", "name: plumbline-events"},
+			want: []string{"--ca-secret=plumbline-ca", "resources: [pods"},
 		},
 		{
 			name:   "with every option on",
@@ -32,6 +57,11 @@ func TestTheChartWithOnlyTheOldValues(t *testing.T) {
 				"path: /mutate-node", "kind: NetworkPolicy", "kind: ServiceMonitor", "hostNetwork: true", "name: guard-controller",
 				"alert: PlumblineDown", "alert: PlumblineAdmitsUnchecked", "alert: PlumblineOpenErrors", "alert: PlumblineCertificateExpiring",
 			},
+		},
+		{
+			name:   "during a handover",
+			values: []string{"--values", "values-all.yaml", "--set", "certificates.certManager.handover=true"},
+			want:   []string{"secretName: guard-tls", "resources: [mutatingwebhookconfigurations"},
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -45,8 +75,8 @@ func TestTheChartWithOnlyTheOldValues(t *testing.T) {
 					t.Errorf("the rendering lacks %q", want)
 				}
 			}
-			// A value that is missing leaves one of the first three behind. Reading pods is granted only on request.
-			for _, never := range []string{"<no value>", "<nil>", "%!", "resources: [pods"} {
+			// A value that is missing leaves one of these behind.
+			for _, never := range []string{"<no value>", "<nil>", "%!"} {
 				if strings.Contains(out.stdout, never) {
 					t.Errorf("the rendering has %q", never)
 				}

@@ -1,8 +1,9 @@
 //go:build compat
 
-// Package compat holds the built programs and the chart to what the last release promised. `make compat` runs it.
+// Package compat holds the Go packages, the built programs and the chart to what the last release documented, and to what
+// any release stored. `make compat` runs it.
 //
-// The files in testdata are as that release read or wrote them. They change only when a new release is made.
+// The files in testdata are as a release read or wrote them. They change only when a new release is made.
 package compat
 
 import (

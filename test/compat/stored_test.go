@@ -30,6 +30,9 @@ func TestFilesAndExitStatuses(t *testing.T) {
 		{name: "config names the target", command: "fix --config config.yaml strippable.yaml", status: 0, want: "aws/1.8.6"},
 		{name: "the built-in catalog", command: "check large.yaml", status: 0, never: "[no-instance-type]"},
 		{name: "config names a catalog", command: "check --config config.yaml large.yaml", status: 0, want: "[no-instance-type]"},
+		{name: "config excludes a file", command: "check --config environments.yaml faults.yaml random.yaml", status: 0, never: "[requirement-conflict]"},
+		{name: "config gives an environment its release", command: "check --config environments.yaml strippable.yaml", status: 1, want: "aws/1.8.6"},
+		{name: "the newest release without it", command: "check strippable.yaml", status: 0},
 		{name: "a catalog in our format", command: "check --catalog catalog.yaml large.yaml", status: 0, want: "[no-instance-type]"},
 		{name: "a catalog from the AWS CLI", command: "check --catalog described.json large.yaml", status: 0, want: "[no-instance-type]"},
 		{name: "the ignore annotation", command: "check annotated.yaml", status: 0, never: "[requirement-conflict]"},
@@ -55,7 +58,7 @@ func TestTheStrippedRecordIsKeptWhenItGrows(t *testing.T) {
 	must(t, err)
 	pool, err := model.Decode(data)
 	must(t, err)
-	delete(pool.Annotations, model.StripAnnotation)
+	delete(pool.Annotations, "plumbline/strip")
 	id, err := release.Parse("aws/1.8.6")
 	must(t, err)
 	target, err := id.For("")

@@ -15,7 +15,7 @@ import (
 
 var record = flag.Bool("record", false, "write testdata/surface.txt from the built programs, for a new release")
 
-// TestSurface checks that every name which a script could use in the last release is still there. More may be added.
+// TestSurface checks that every name which the last release showed, in its docs or in the help that they refer to, is still there.
 func TestSurface(t *testing.T) {
 	offered := slices.Concat(commandsAndFlags(t), serverFlags(t), ruleNames(t), formats(t), jsonKeys(t), routesAndMetrics(t))
 	slices.Sort(offered)
@@ -80,7 +80,7 @@ func ruleNames(t *testing.T) []string {
 }
 
 func formats(t *testing.T) (names []string) {
-	for _, command := range []string{"check", "preflight"} {
+	for _, command := range []string{"check", "diff", "preflight"} {
 		completions := plumbline(t, "__complete", command, "-o", "").stdout
 		names = append(names, captured("format "+command+" ", `(?m)^([a-z]+)`, completions)...)
 	}

@@ -1,8 +1,7 @@
 {{- $name := include "plumbline.name" . -}}
 {{- $selfManaged := not .Values.certificates.certManager.enabled -}}
-{{- /* helm upgrade --reuse-values brings no new defaults, and must then grant no reading of workloads. */ -}}
-{{- $readsWorkloads := (.Values.workloads).enabled -}}
-{{- $namespaceExists := or (eq .Values.karpenter.namespace "kube-system") (dig "namespaceExists" true .Values.karpenter) -}}
+{{- $readsWorkloads := .Values.workloads.enabled -}}
+{{- $namespaceExists := or (eq .Values.karpenter.namespace "kube-system") .Values.karpenter.namespaceExists -}}
 {{- /*
 A Role needs its namespace to exist, and Kustomize moves it along with the rest. So Roles in other namespaces are used only
 where they keep something from the server: one that reads all pods learns little more from all Deployments.

@@ -1,4 +1,4 @@
-# Every value that the release's schema allowed, away from its default.
+# The values that the release's schema allowed, away from their defaults.
 image: {repository: registry.example/plumbline, tag: edge, digest: "sha256:0123", pullPolicy: Always}
 imagePullSecrets: [{name: registry}]
 fullnameOverride: guard
@@ -17,7 +17,9 @@ catalog: {configMap: types, key: types.yaml}
 karpenter:
   namespace: infra
   serviceAccount: controller
+  namespaceExists: true
   nodeClasses: [{group: karpenter.example.com, resource: examplenodeclasses}]
+workloads: {enabled: false}
 webhook: {failurePolicy: Fail, timeoutSeconds: 10}
 loadBalancerLabel: {enabled: true}
 certificates:
@@ -43,6 +45,6 @@ service: {port: 8443}
 networkPolicy: {enabled: true, webhookFrom: [{podSelector: {}}], metricsFrom: [{podSelector: {}}]}
 serviceMonitor: {enabled: true, interval: 1m, labels: {release: prometheus}}
 prometheusRule: {enabled: true, labels: {release: prometheus}}
-preflight: {to: aws/1.8.6}
+preflight: {to: aws/1.8.6, schedule: "0 * * * *"}
 global: {}
 enabled: true
