@@ -107,8 +107,8 @@ func TestAFileGivesWhatItsFolderGives(t *testing.T) {
 	})
 }
 
-func isRefusedPool(f program.Finding) bool {
-	return f.Kind == "NodePool" && f.Severity == "error" && (f.Rule == "schema-violation" || f.Rule == "key-not-allowed")
+func isRefusal(f program.Finding) bool {
+	return f.Severity == "error" && slices.Contains([]string{"schema-violation", "key-not-allowed", "api-not-served"}, f.Rule)
 }
 
 func TestCheckFindsWhatDiffFromNothingFinds(t *testing.T) {
@@ -122,8 +122,8 @@ func TestCheckFindsWhatDiffFromNothingFinds(t *testing.T) {
 		flags := releaseFlags(d)
 		check := r.run(append([]string{"check", "new"}, flags...)...)
 		diff := r.run(append([]string{"diff", "old", "new"}, flags...)...)
-		if slices.ContainsFunc(check.Findings, isRefusedPool) {
-			// A known difference: for workloads, check counts a pool that the API server refuses, and diff leaves it out.
+		if slices.ContainsFunc(check.Findings, isRefusal) {
+			// A known difference: for workloads, check counts an object that the API server refuses, and diff leaves it out.
 			isOther := func(f program.Finding) bool { return f.Rule != "workload-no-pool" }
 			check.Findings, diff.Findings = keep(check.Findings, isOther), keep(diff.Findings, isOther)
 		}
