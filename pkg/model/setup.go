@@ -68,6 +68,7 @@ func (w *World) findRelease(owner provider.ID) release.Release {
 		id = id.Of(owner)
 		return release.Release{ID: id, Behaviour: id.Behaviour()}
 	}
+	known.IsAssumed = w.facts.Release.IsZero() && w.facts.IsVersionAssumed
 	return known
 }
 

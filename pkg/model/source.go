@@ -21,7 +21,14 @@ type Source struct {
 	Repeated []string
 	// Revealed is the object with the values that may not be shown, which are unknown in this one. It may be nil.
 	Revealed *Object
+	// Twin is another object of this kind and name that is applied with it, or nil.
+	Twin *Object
+	// Recreation is set where the object is deleted and created in place of an edit.
+	Recreation *Recreation
 }
+
+// Recreation says why an object is deleted and created. The Cause is a clause, and the Remedy a sentence.
+type Recreation struct{ Cause, Remedy string }
 
 // AssumptionOn is Assumption for a Source that may be nil.
 func (s *Source) AssumptionOn(at field.Path) string {

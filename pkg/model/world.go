@@ -37,6 +37,8 @@ type Facts struct {
 
 	// Workloads is nil where they were not read.
 	Workloads *Workloads
+	// OtherNodes holds the labels of each group of nodes that Karpenter does not make.
+	OtherNodes []map[string]string
 	// Claims returns the metadata of a pool's claims, or nil if they could not be read. It is nil where there is no cluster.
 	Claims func(pool string) []*Object
 	// ClaimCount is how many claims were read, where all were.
@@ -48,6 +50,8 @@ type Facts struct {
 type Controller struct {
 	// Version has no provider.
 	Version release.ID
+	// IsVersionAssumed is true where the Version is a default that someone may override.
+	IsVersionAssumed bool
 	// FeatureGates has every gate, and SetGates those that are set explicitly. They are nil where they cannot be seen.
 	FeatureGates, SetGates map[string]bool
 	MinValuesPolicy        MinValuesPolicy

@@ -39,7 +39,9 @@ type judgement struct {
 	ctx           context.Context
 	circumstances Circumstances
 	isWritten     map[*model.Object]bool
-	obstacles     map[poolWithClass]*supply.Obstacle
+	// withdrawn are the new objects that the API server will refuse.
+	withdrawn []*model.Object
+	obstacles map[poolWithClass]*supply.Obstacle
 }
 
 // Judge is the one way through the engine. It finds the faults of what a change writes, then what the change does to nodes
@@ -88,13 +90,13 @@ func (j *judgement) effectsOf(reviews []*review) *rule.Change {
 	}
 	change := &impact.Change{Before: j.Before, World: j.After, Orphans: j.Orphans, Context: j.ctx}
 	change.Scheduler = func(world *model.World) *scheduling.Scheduler { return j.scheduler(world, true) }
-	var neverStored, restored, withdrawn []*model.Object
+	var neverStored, restored []*model.Object
 	for _, r := range reviews {
 		switch {
 		case r.isRefused && r.stored != nil && !r.isRepair:
 			restored = append(restored, r.stored)
 		case r.isRefused:
-			withdrawn = append(withdrawn, r.object)
+			j.withdrawn = append(j.withdrawn, r.object)
 		default:
 			change.Written = append(change.Written, r.object)
 		}
@@ -112,8 +114,8 @@ func (j *judgement) effectsOf(reviews []*review) *rule.Change {
 	if neverStored != nil {
 		change.Before = j.Before.Changed(nil, neverStored)
 	}
-	if j.After != nil && len(restored)+len(withdrawn) > 0 {
-		change.World = j.After.Changed(restored, withdrawn)
+	if j.After != nil && len(restored)+len(j.withdrawn) > 0 {
+		change.World = j.After.Changed(restored, j.withdrawn)
 	}
 	return &rule.Change{Change: change}
 }

@@ -17,6 +17,9 @@ func (j *judgement) judgeWorkloads(effects *rule.Change) Result {
 	if effects != nil {
 		world = effects.After()
 	}
+	if j.withdrawn != nil {
+		world = world.Changed(j.withdrawn, nil) // their own faults are told, and explain what does not fit
+	}
 	var all Result
 	if world.Workloads() == nil || j.circumstances.Occasion == BeforeMove {
 		return all
@@ -32,11 +35,12 @@ func (j *judgement) judgeWorkloads(effects *rule.Change) Result {
 	return all
 }
 
-// earlierWorkloadFaults returns a function that finds the faults which a workload had before the change.
-func (j *judgement) earlierWorkloadFaults(effects *rule.Change) func(model.WorkloadRef) []rule.Fault {
+// earlierWorkloadFaults returns a function that finds the faults which a workload had before the change. One that no pool
+// fitted, and that is as it was, has lost nothing: all its faults are old.
+func (j *judgement) earlierWorkloadFaults(effects *rule.Change) func(*rule.WorkloadPass) []rule.Fault {
 	var byName map[model.WorkloadRef][][]*model.Workload
 	var scheduler *scheduling.Scheduler
-	return func(name model.WorkloadRef) (faults []rule.Fault) {
+	return func(now *rule.WorkloadPass) (faults []rule.Fault) {
 		if effects == nil || !j.circumstances.Occasion.HasPast() {
 			return nil
 		}
@@ -47,7 +51,10 @@ func (j *judgement) earlierWorkloadFaults(effects *rule.Change) func(model.Workl
 			}
 			scheduler = j.scheduler(effects.Before, false)
 		}
-		for _, variants := range byName[name] {
+		for _, variants := range byName[now.Variants[0].WorkloadRef] {
+			if variants[0].Pod.Digest == now.Variants[0].Pod.Digest && scheduler.Verdict(variants[0]) == scheduling.No && now.Scheduler.Verdict(now.Variants[0]) == scheduling.No {
+				return now.Faults
+			}
 			pass := &rule.WorkloadPass{World: effects.Before, Scheduler: scheduler, Variants: variants}
 			pass.Run(j.rules.all)
 			faults = append(faults, pass.Faults...)
@@ -56,7 +63,7 @@ func (j *judgement) earlierWorkloadFaults(effects *rule.Change) func(model.Workl
 	}
 }
 
-func (j *judgement) judgeWorkload(pass *rule.WorkloadPass, earlier func(model.WorkloadRef) []rule.Fault) (result Result) {
+func (j *judgement) judgeWorkload(pass *rule.WorkloadPass, earlier func(*rule.WorkloadPass) []rule.Fault) (result Result) {
 	w := pass.Variants[0]
 	defer j.survive(w.At(""), &result)
 	pass.Run(j.rules.all)
@@ -64,7 +71,7 @@ func (j *judgement) judgeWorkload(pass *rule.WorkloadPass, earlier func(model.Wo
 	if len(pass.Faults) == 0 {
 		return result
 	}
-	before := earlier(w.WorkloadRef)
+	before := earlier(pass)
 	for _, fault := range pass.Faults {
 		known := standing{isOld: slices.ContainsFunc(before, func(old rule.Fault) bool { return old.Rule == fault.Rule })}
 		known.doubt = func() string {

@@ -107,10 +107,6 @@ func TestAFileGivesWhatItsFolderGives(t *testing.T) {
 	})
 }
 
-func isRefusal(f program.Finding) bool {
-	return f.Severity == "error" && slices.Contains([]string{"schema-violation", "key-not-allowed", "api-not-served"}, f.Rule)
-}
-
 func TestCheckFindsWhatDiffFromNothingFinds(t *testing.T) {
 	t.Parallel()
 	ForSeeds(t, everySort, func(t *testing.T, d Draw) {
@@ -122,11 +118,6 @@ func TestCheckFindsWhatDiffFromNothingFinds(t *testing.T) {
 		flags := releaseFlags(d)
 		check := r.run(append([]string{"check", "new"}, flags...)...)
 		diff := r.run(append([]string{"diff", "old", "new"}, flags...)...)
-		if slices.ContainsFunc(check.Findings, isRefusal) {
-			// A known difference: for workloads, check counts an object that the API server refuses, and diff leaves it out.
-			isOther := func(f program.Finding) bool { return f.Rule != "workload-no-pool" }
-			check.Findings, diff.Findings = keep(check.Findings, isOther), keep(diff.Findings, isOther)
-		}
 		sawFindings(d, check.Findings)
 		r.same(fmt.Sprint("- check, + diff, with ", flags), check.Findings, diff.Findings)
 		if check.Status != diff.Status {

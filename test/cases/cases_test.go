@@ -16,13 +16,23 @@ const labelledFor = "1.14.1"
 
 func TestMain(m *testing.M) { program.Main(m) }
 
-func TestAdmission(t *testing.T)        { forEach(t, "admission", runCheck) }
-func TestPreflight(t *testing.T)        { forEach(t, "preflight", runPreflight) }
-func TestWorkloads(t *testing.T)        { forEach(t, "workloads", runExplain) }
-func TestChanges(t *testing.T)          { forEach(t, "changes", runCommand) }
-func TestClasses(t *testing.T)          { forEach(t, "classes", runCommand) }
-func TestDefaults(t *testing.T)         { forEach(t, "defaults", runCommand) }
-func TestOneAnswer(t *testing.T) { forEach(t, "one-answer", runCommand) }
+func TestAdmission(t *testing.T) { forEach(t, "admission", runCheck) }
+func TestPreflight(t *testing.T) { forEach(t, "preflight", runPreflight) }
+func TestWorkloads(t *testing.T) { forEach(t, "workloads", runExplain) }
+func TestChanges(t *testing.T)   { forEach(t, "changes", runCommand) }
+func TestClasses(t *testing.T)   { forEach(t, "classes", runCommand) }
+func TestDefaults(t *testing.T)  { forEach(t, "defaults", runCommand) }
+func TestApplied(t *testing.T)   { forEach(t, "applied", runCommand) }
+
+func TestOneAnswer(t *testing.T) {
+	forEach(t, "one-answer", func(t *testing.T, c testCase) {
+		if c.header["workload"] != "" {
+			runExplain(t, c)
+		} else {
+			runCommand(t, c)
+		}
+	})
+}
 func TestRepositories(t *testing.T)     { forEach(t, "repositories", runCommand) }
 func TestVerdicts(t *testing.T)         { forEach(t, "verdicts", runCommand) }
 func TestWorkloadFindings(t *testing.T) { forEach(t, "workload-findings", runCommand) }

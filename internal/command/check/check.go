@@ -33,6 +33,7 @@ func (c *Checker) Files(ctx context.Context) (*report.Report, error) {
 	found := united.Findings{Engine: c.Engine}
 	for _, environment := range c.Environments().Chosen() {
 		change := validate.Change{After: environment.World(), Written: united.Written(environment.Judged())}
+		change.Before = environment.BeforePlan(change.After)
 		if c.Client != nil {
 			change.Before = c.Stored()
 		}
@@ -42,7 +43,7 @@ func (c *Checker) Files(ctx context.Context) (*report.Report, error) {
 	}
 	found.AddTo(r)
 	c.inReadingOrder(r.Findings[aboutInput:])
-	r.AddChecked(c.Environments().ChosenObjects()...)
+	r.AddChecked(c.Environments().JudgedObjects()...)
 	return r, nil
 }
 
@@ -77,7 +78,7 @@ func (c *Checker) Cluster(ctx context.Context) (*report.Report, error) {
 	policy := c.Engine.Options().Policy
 	stored := c.Stored()
 	found := united.Findings{Engine: c.Engine}
-	if err := found.Judge(ctx, c.Environments().Outside(), validate.Everything(stored), validate.InFiles); err != nil {
+	if err := found.Judge(ctx, c.Environments().Outside(nil), validate.Everything(stored), validate.InFiles); err != nil {
 		return nil, err
 	}
 	r := new(report.Report)

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"github.com/plumbline-k8s/plumbline/internal/source/helmfile"
 	"path/filepath"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
@@ -45,7 +46,7 @@ func findBlindSpots(v, other *version) blindSpots {
 func (v *version) failures() map[string]*manifest.Notice {
 	failures := map[string]*manifest.Notice{}
 	for _, notice := range v.Notices {
-		if notice.File != "" && (notice.Kind != manifest.Fallback || notice.HidesClass) && !notice.SwitchedOff {
+		if notice.File != "" && (notice.Kind != manifest.Fallback || notice.HidesClass || helmfile.IsFile(notice.File)) && !notice.SwitchedOff {
 			failures[v.nameOf(notice.File)] = notice
 		}
 	}
@@ -55,7 +56,7 @@ func (v *version) failures() map[string]*manifest.Notice {
 // hide reports whether an object of the other side is in one of the spots.
 func (b blindSpots) hide(other *version, o *model.Object) bool {
 	doc := inventory.DocumentOf(o.Source)
-	return b.files[other.nameOf(doc.File)] || doc.Rendering != nil && b.folders[other.nameOf(doc.Rendering.Folder)]
+	return b.files[other.nameOf(doc.File)] || doc.Deployer != nil && doc.Deployer.File != "" && b.files[other.nameOf(doc.Deployer.File)] || doc.Rendering != nil && b.folders[other.nameOf(doc.Rendering.Folder)]
 }
 
 // standsIn tells the objects that were read without their patches, in place of a kustomization that does not build.

@@ -57,13 +57,18 @@ func (d Differ) Compare(ctx context.Context, before, after *inventory.Inventory)
 		if changed.add(c) {
 			change = c.change()
 		}
+		if c.movesRelease() {
+			found.Add(nil, d.judgeMove(ctx, c))
+			// Both sides are judged by the new release, so that only the edits are left to tell.
+			change.Before = change.Before.With(func(facts *model.Facts) { facts.Version = change.After.Facts().Version })
+		}
 		if err := found.Judge(ctx, c.after.environment, change, validate.InChange); err != nil {
 			return nil, err
 		}
 	}
 	found.AddTo(r)
 	finding.Sort(r.Findings)
-	r.AddChecked(after.Environments().ChosenObjects()...)
+	r.AddChecked(after.Environments().JudgedObjects()...)
 	r.Verdict = changed.String()
 	if changed.isEmpty() && slices.ContainsFunc(r.Findings, isUnread) {
 		r.Verdict = notKnown

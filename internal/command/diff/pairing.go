@@ -15,7 +15,10 @@ type version struct {
 	*inventory.Inventory
 	// written holds what each file or rendering has.
 	written map[writtenAt]bool
-	blind   blindSpots
+	// inFiles holds the same by file, and applied those of them that a deployer applies. deployers holds their places.
+	inFiles, applied map[writtenAt]bool
+	deployers        map[string]bool
+	blind            blindSpots
 }
 
 // writtenAt is an object's name, and the file or the rendering that has it.
@@ -34,9 +37,14 @@ func newVersions(before, after *inventory.Inventory) (earlier, later *version) {
 }
 
 func newVersion(in *inventory.Inventory) *version {
-	v := &version{Inventory: in, written: map[writtenAt]bool{}}
+	v := &version{Inventory: in, written: map[writtenAt]bool{}, inFiles: map[writtenAt]bool{}, applied: map[writtenAt]bool{}, deployers: map[string]bool{}}
 	for _, o := range in.Objects {
 		v.written[v.whereIs(o)] = true
+		v.inFiles[v.fileOf(o)] = true
+		v.applied[v.fileOf(o)] = v.applied[v.fileOf(o)] || isApplied(o)
+	}
+	for _, doc := range in.Statements() {
+		v.deployers[v.PlaceOf(doc)] = true
 	}
 	return v
 }
@@ -44,6 +52,15 @@ func newVersion(in *inventory.Inventory) *version {
 func (v *version) whereIs(o *model.Object) writtenAt {
 	return writtenAt{v.PlaceOf(inventory.DocumentOf(o.Source)), kinds.Of(o), o.Name}
 }
+
+func (v *version) fileOf(o *model.Object) writtenAt {
+	return writtenAt{v.nameOf(inventory.DocumentOf(o.Source).File), kinds.Of(o), o.Name}
+}
+
+func isApplied(o *model.Object) bool { return inventory.DocumentOf(o.Source).Deployer != nil }
+
+// isGuessed tells the environments that share the objects of an unnamed one on the other side.
+func isGuessed(e *inventory.Environment) bool { return e.IsGuess && !e.IsIdle() }
 
 // nameOf returns a name that a file has on both sides. Two files that are compared directly are the same file.
 func (v *version) nameOf(file string) string {
@@ -75,7 +92,7 @@ func pairUp(earlier, later *version) []pair {
 		at := slices.IndexFunc(unmatched, func(before *inventory.Environment) bool { return before.Name == after.Name })
 		if at >= 0 {
 			match(after, at)
-		} else if after.Name != "" {
+		} else if after.Name != "" || !slices.ContainsFunc(unmatched, isGuessed) {
 			renamed = append(renamed, after)
 		}
 	}
@@ -83,12 +100,12 @@ func pairUp(earlier, later *version) []pair {
 		if at := likest(earlier, later, unmatched, after); at >= 0 {
 			match(after, at)
 		} else {
-			pairs = append(pairs, pair{earlier, later, earlier.Environments().Outside(), after})
+			pairs = append(pairs, pair{earlier, later, earlier.Environments().Outside(after), after})
 		}
 	}
 	for _, before := range unmatched {
-		if before.Name != "" {
-			pairs = append(pairs, pair{earlier, later, before, later.Environments().Outside()})
+		if before.Name != "" || !slices.ContainsFunc(later.Environments().All(), isGuessed) {
+			pairs = append(pairs, pair{earlier, later, before, later.Environments().Outside(before)})
 		}
 	}
 	return pairs
@@ -98,7 +115,7 @@ func pairUp(earlier, later *version) []pair {
 func likest(earlier, later *version, candidates []*inventory.Environment, after *inventory.Environment) int {
 	places := map[writtenAt]bool{}
 	texts := map[string]bool{}
-	for _, o := range after.Objects {
+	for _, o := range ownOf(after) {
 		places[later.whereIs(o)] = true
 		texts[string(o.JSON)] = true
 	}
@@ -106,17 +123,25 @@ func likest(earlier, later *version, candidates []*inventory.Environment, after 
 	most := 0
 	for i, candidate := range candidates {
 		shared := 0
-		for _, o := range candidate.Objects {
+		for _, o := range ownOf(candidate) {
 			if places[earlier.whereIs(o)] || texts[string(o.JSON)] {
 				shared++
 			}
 		}
-		if shared > most {
+		if shared > most && (candidate.IsIdle() || !after.IsIdle() || !slices.ContainsFunc(candidate.Judged(), isApplied)) {
 			best = i
 			most = shared
 		}
 	}
 	return best
+}
+
+// ownOf returns the objects that tell an environment from the others. One that is alone in its group has only shared ones.
+func ownOf(environment *inventory.Environment) []*model.Object {
+	if environment.Objects == nil && environment.Name != "" {
+		return environment.Judged()
+	}
+	return environment.Objects
 }
 
 // comparison leaves out what has only moved to or from another environment, and what either side could not read.
@@ -130,17 +155,35 @@ func (p pair) comparison() comparison {
 	before = before.without(func(o *model.Object) bool {
 		at := p.earlier.whereIs(o)
 		isUnseen := p.later.blind.hide(p.earlier, o) && after.world.Get(kinds.Of(o), o.Name) == nil
-		return isUnseen || p.later.written[at] && !heldAfter[at]
+		isTakenOver := !isApplied(o) && p.later.applied[p.earlier.fileOf(o)] && after.world.Get(kinds.Of(o), o.Name) == nil
+		return isUnseen || isTakenOver || p.later.written[at] && !heldAfter[at]
 	})
 	after = after.without(func(o *model.Object) bool {
 		at := p.later.whereIs(o)
-		return p.earlier.written[at] && !heldBefore[at]
+		return p.earlier.written[at] && !heldBefore[at] || p.isLeftBehind(o, heldBefore)
 	})
+	kept := slices.DeleteFunc(missingFrom(after.objects, before.objects), func(o *model.Object) bool { return !p.later.keeps(p.earlier, o) })
+	if len(kept) > 0 {
+		before.objects = missingFrom(kept, before.objects)
+		after.world = after.world.Changed(kept, nil)
+	}
 	if p.later.Client != nil {
 		// The cluster still has what the files no longer do.
 		after.world = after.world.Changed(nil, missingFrom(after.objects, before.objects))
 	}
+	p.markRecreated(comparison{before, after})
 	return comparison{before, after}
+}
+
+// isLeftBehind reports whether an object is only in its file now, while a deployer that is still there applied it before.
+func (p pair) isLeftBehind(o *model.Object, heldBefore map[writtenAt]bool) bool {
+	file := p.later.fileOf(o)
+	if isApplied(o) || !p.earlier.applied[file] || heldBefore[p.later.whereIs(o)] || p.later.blind.underUnbuilt[file.place] {
+		return false
+	}
+	return p.after.IsIdle() || slices.ContainsFunc(p.earlier.Objects, func(earlier *model.Object) bool {
+		return p.earlier.fileOf(earlier) == file && p.later.deployers[p.earlier.whereIs(earlier).place]
+	})
 }
 
 func (v *version) placesOf(s state) map[writtenAt]bool {

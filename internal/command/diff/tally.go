@@ -19,8 +19,8 @@ const (
 
 // tally counts what a change touches. An object that several environments share counts once.
 type tally struct {
-	edited, added, removed map[*model.Object]bool
-	touchesWorkloads       bool
+	edited, added, removed         map[*model.Object]bool
+	touchesWorkloads, movesRelease bool
 }
 
 // add reports whether the comparison has any difference.
@@ -39,7 +39,7 @@ func (t *tally) add(c comparison) bool {
 		switch {
 		case versions == nil:
 			t.added[o] = true
-		case !slices.ContainsFunc(versions, isSame):
+		case !slices.ContainsFunc(versions, isSame) || o.Source.Recreation != nil:
 			t.edited[o] = true
 		default:
 			continue
@@ -54,6 +54,7 @@ func (t *tally) add(c comparison) bool {
 		t.touchesWorkloads = true
 		differs = true
 	}
+	t.movesRelease = t.movesRelease || c.movesRelease()
 	return differs || !reflect.DeepEqual(c.before.world.Facts().Controller, c.after.world.Facts().Controller)
 }
 
@@ -75,6 +76,8 @@ func (t *tally) String() string {
 	switch {
 	case clauses != nil:
 		return "The change " + text.And(clauses) + " of Karpenter's objects."
+	case t.movesRelease:
+		return "The change moves Karpenter to another release, and touches none of its objects."
 	case t.touchesWorkloads:
 		return "The change touches workloads, and none of Karpenter's objects."
 	}

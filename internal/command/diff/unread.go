@@ -3,10 +3,12 @@ package diff
 import (
 	"bytes"
 	"path/filepath"
+	"slices"
 
 	"github.com/plumbline-k8s/plumbline/internal/command/report"
 	"github.com/plumbline-k8s/plumbline/internal/rules/input"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
+	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/validate"
 )
@@ -14,7 +16,8 @@ import (
 // aboutInput returns what could not be read on the later side. What the change leaves as it was is not its concern.
 func (d Differ) aboutInput(r *report.Report, earlier, later *version) []finding.Finding {
 	policy := d.Engine.Options().Policy
-	if len(earlier.Objects)+len(later.Objects) == 0 && !earlier.MayLackObjects() && !later.MayLackObjects() {
+	hasPoolValues := slices.ContainsFunc(later.Notices, func(notice *manifest.Notice) bool { return notice.BearsOnPools })
+	if len(earlier.Objects)+len(later.Objects) == 0 && !hasPoolValues && !earlier.MayLackObjects() && !later.MayLackObjects() {
 		return policy.Judge(nil, inChange, input.NothingFound())
 	}
 	type complaint struct{ rule, file string }
@@ -30,7 +33,10 @@ func (d Differ) aboutInput(r *report.Report, earlier, later *version) []finding.
 			r.Skipped = append(r.Skipped, policy.Heeded(finding.Skip{Rule: f.Rule, Reason: "some files that the change leaves alone were not read in full; plumbline check names them"})...)
 			continue
 		}
-		if isOld {
+		if slices.ContainsFunc(later.Notices, func(notice *manifest.Notice) bool { return notice.BearsOnPools && notice.File == f.File }) {
+			f.Severity = finding.Warning
+			f.Message = "the change edits " + text.Quote(filepath.Base(f.File)) + ", and " + f.Message
+		} else if isOld {
 			circumstances.Doubt = "The file could not be read before this change either."
 		}
 		findings = append(findings, policy.Judge(nil, circumstances, f)...)

@@ -13,7 +13,7 @@ import (
 func AboutInput(in *inventory.Inventory) []finding.Finding {
 	findings := Unreadable(in)
 	checksWorkloads := in.Client != nil && in.HasWrittenWorkloads()
-	if len(in.Environments().ChosenObjects()) == 0 && finding.Count(findings, finding.Error) == 0 && !checksWorkloads {
+	if len(in.Environments().JudgedObjects()) == 0 && finding.Count(findings, finding.Error) == 0 && !checksWorkloads {
 		findings = append(findings, input.NothingFound())
 	}
 	return findings
@@ -37,6 +37,13 @@ func Unreadable(in *inventory.Inventory) []finding.Finding {
 			describe = input.ReadInPart
 		}
 		findings = append(findings, describe(finding.Location{File: notice.File, Line: notice.Line}, notice.Problem+".", notice.Remedy))
+	}
+	for _, environment := range in.Environments().Chosen() {
+		if old := environment.Installed(); old != nil && old.IsTooOld {
+			findings = append(findings, input.Unread(finding.Location{File: old.File, Line: old.Line},
+				"this installs Karpenter "+old.Version()+", which is older than every release that Plumbline knows, so its objects were not checked.",
+				"If the cluster runs another, name it with --release."))
+		}
 	}
 	// A base gives the same error for each of its overlays.
 	isSaid := map[finding.Location]string{}

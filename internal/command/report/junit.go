@@ -23,6 +23,7 @@ type junitSuite struct {
 	Failures int          `xml:"failures,attr"`
 	Errors   int          `xml:"errors,attr"`
 	Cases    []*junitCase `xml:"testcase"`
+	Output   string       `xml:"system-out,omitempty"`
 
 	byObject map[finding.Location]*junitCase
 }
@@ -42,7 +43,7 @@ type junitFailure struct {
 
 // writeJUnit makes a test case of each object. A case may have one failure, so that holds all the findings that fail it.
 func (r *Report) writeJUnit(w io.Writer) error {
-	suite := junitSuite{Name: "plumbline", byObject: map[finding.Location]*junitCase{}}
+	suite := junitSuite{Name: "plumbline", Output: cmp.Or(r.releases(), r.Title), byObject: map[finding.Location]*junitCase{}}
 	for _, at := range r.Checked {
 		suite.caseOf(at)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
@@ -27,6 +28,9 @@ type (
 		} `json:"tool"`
 		ColumnKind string        `json:"columnKind"`
 		Results    []sarifResult `json:"results"`
+		Properties struct {
+			Environments []inventory.JudgedBy `json:"environments,omitempty"`
+		} `json:"properties,omitzero"`
 	}
 	sarifText struct {
 		Text string `json:"text"`
@@ -68,6 +72,7 @@ var sarifLiteral = strings.NewReplacer("](", `]\(`, "{", "{{", "}", "}}")
 
 func (r *Report) sarif() sarifLog {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
+	run.Properties.Environments = r.Environments
 	driver := &run.Tool.Driver
 	driver.Name = "plumbline"
 	driver.Rules = []sarifRule{}

@@ -21,11 +21,12 @@ import (
 type Findings struct {
 	Engine *validate.Engine
 
-	environments int
-	releases     []inventory.JudgedBy
-	skipped      []finding.Skip
-	found        []*fault
-	byKey        map[key][]*fault
+	// judged counts the environments of each group.
+	judged   map[*inventory.Group]int
+	releases []inventory.JudgedBy
+	skipped  []finding.Skip
+	found    []*fault
+	byKey    map[key][]*fault
 }
 
 // fault is a finding, and all the places in which it was found again.
@@ -88,7 +89,10 @@ func (u *Findings) withoutBorrowablePools(ctx context.Context, e *inventory.Envi
 // Add takes in one environment's result. The environment is nil for findings that belong to none.
 func (u *Findings) Add(e *inventory.Environment, result validate.Result) {
 	if e != nil {
-		u.environments++
+		if u.judged == nil {
+			u.judged = map[*inventory.Group]int{}
+		}
+		u.judged[e.Group()]++
 	}
 	u.skipped = finding.SortSkips(append(u.skipped, result.Skipped...))
 	for _, f := range result.Findings {
@@ -148,7 +152,7 @@ func (u *Findings) AddTo(r *report.Report) {
 	r.Skipped = append(r.Skipped, u.skipped...)
 	for _, f := range u.found {
 		// Nothing says that a shared file goes to an environment that is only a guess, unless it has the fault in them all.
-		if f.isSure || f.count == u.environments {
+		if f.isSure || f.count >= u.judged[f.last.Group()] {
 			r.Findings = append(r.Findings, f.worded())
 		}
 	}

@@ -2,6 +2,7 @@ package scheduling
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
@@ -29,7 +30,11 @@ func (s *Scheduler) aimsAtPools(entry requirement.Entry) bool {
 	if s.definedKeys == nil {
 		s.definedKeys = customKeys(s.pools)
 	}
-	return s.definedKeys[entry.Key] || isKarpentersKey(entry.Key)
+	isOnOtherNodes := func(labels map[string]string) bool {
+		value, isSet := labels[entry.Key]
+		return isSet && (entry.Set().Has(value) || strings.Contains(value, "${"))
+	}
+	return (s.definedKeys[entry.Key] || isKarpentersKey(entry.Key)) && !slices.ContainsFunc(s.in.World.Facts().OtherNodes, isOnOtherNodes)
 }
 
 func isKarpentersKey(key string) bool {

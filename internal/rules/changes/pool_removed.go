@@ -13,15 +13,19 @@ import (
 
 var poolRemoved = &rule.Rule{
 	Name: "pool-removed", Severity: finding.Warning, Harm: finding.NodesRemoved, Kinds: rule.Pools,
-	Summary:   "A pool is deleted or renamed. In a cluster, nothing is said of a pool without nodes.",
+	Summary:   "A pool is deleted, renamed or made anew, or leaves what a deployer applies. In a cluster, nothing is said of a pool without nodes.",
 	Karpenter: "A pool owns its NodeClaims, so all its nodes are drained at once, whatever its budgets say. A GitOps tool renames a pool by deleting the old one.",
 	Example:   example.Changing("name: web", "name: front", "name: web, labels: {example.com/role: front}", example.Pool()),
 	Stage:     rule.ImpactOrRemoval,
 	Run: func(p *rule.Pass) {
-		if !p.IsRemoved() {
+		var recreation *model.Recreation
+		if p.Object.Source != nil && p.Stored != nil {
+			recreation = p.Object.Source.Recreation
+		}
+		if !p.IsRemoved() && recreation == nil {
 			return
 		}
-		if mayKeepItsName(p) {
+		if recreation == nil && mayKeepItsName(p) {
 			p.Skip("a placeholder hides whether the pool keeps its name")
 			return
 		}
@@ -47,7 +51,9 @@ var poolRemoved = &rule.Rule{
 			f.Consequence = rule.Effect("Karpenter no longer consolidates them or replaces them for drift")
 			f.Remedy = "Delete their NodeClaims when you no longer need them."
 		}
-		if renamed := successorOf(p); renamed != nil {
+		if recreation != nil {
+			f.Cause, f.Remedy = "this pool is made anew: "+recreation.Cause, recreation.Remedy
+		} else if renamed := successorOf(p); renamed != nil {
 			f.Cause = "this pool is renamed to " + text.Quote(renamed.Name) + ", which deletes it"
 			f.Remedy = "Keep the name, or keep both pools for now. " + f.Remedy
 			f.Related = []finding.Location{renamed.At("metadata.name")}

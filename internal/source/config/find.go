@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/gitref"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
@@ -34,6 +35,10 @@ func Find() (string, error) {
 		if err == nil && !holdsObjects(text) {
 			return file, nil
 		}
+		misnamed := strings.TrimSuffix(file, "yaml") + "yml"
+		if text, err := readConfined(misnamed); err == nil && !holdsObjects(text) {
+			return "", fmt.Errorf("%s would not be read: rename it to %s, or name it with --config", misnamed, FileName)
+		}
 		if folder == root {
 			return "", nil
 		}
@@ -43,7 +48,7 @@ func Find() (string, error) {
 // holdsObjects is true of a file of that name which installs Plumbline.
 func holdsObjects(text []byte) bool {
 	for doc := range manifest.ParseText("", text) {
-		if doc != nil {
+		if doc != nil && doc.Value("release") == nil && doc.Value("environments") == nil && doc.Value("rules") == nil {
 			return true
 		}
 	}

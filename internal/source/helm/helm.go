@@ -29,11 +29,16 @@ type Options struct {
 	Release release.ID
 	// Environment is the name of the declared environment that these options are from, if any.
 	Environment string
+	// Installed is how a deployer installs the chart, or nil. Its values are among the Values.
+	Installed *manifest.Application
 }
 
 // Render renders the chart in a folder of the repository. An error means that nothing of it could be rendered.
 func Render(ctx context.Context, process *worker.Process, repo *manifest.Repository, folder string, options Options) (manifest.Output, error) {
-	asked := request{Repository: repo.Address(), Folder: folder, Release: options.Release}
+	asked := request{Repository: repo.Address(), Folder: folder, Release: options.Release, UsesAll: options.Installed != nil}
+	if options.Installed != nil {
+		asked.Name, asked.Namespace = options.Installed.ReleaseName, options.Installed.Namespace
+	}
 	for _, values := range options.Values {
 		asked.Values = append(asked.Values, values.file)
 	}
@@ -52,6 +57,12 @@ func Render(ctx context.Context, process *worker.Process, repo *manifest.Reposit
 	if paths != nil {
 		r.rendering.Variant = "with " + text.And(paths)
 	}
+	r.isGiven = len(r.values) > 0
+	if installed := options.Installed; installed != nil {
+		r.rendering.Variant = "as " + installed.Deployer.Name + " installs it"
+		r.isGiven, r.isOpen = true, installed.IsOpen
+		r.hasGaps = slices.ContainsFunc(r.values, func(v *Values) bool { return strings.Contains(v.file.Text+v.file.Set, "${") })
+	}
 	return r.output(), nil
 }
 
@@ -61,6 +72,9 @@ type reading struct {
 	rendering *manifest.Rendering
 	chartFile string
 	values    []*Values
+	// isGiven is true where the values are those of an install. Then isOpen says that it may have further ones, and
+	// hasGaps that some of them are unknown.
+	isGiven, isOpen, hasGaps bool
 }
 
 // output turns the rendered templates into documents, and names the templates whose objects were not checked.
@@ -86,13 +100,14 @@ func (r *reading) output() manifest.Output {
 	for _, t := range idle {
 		failure := t.Failure
 		// With the user's own values, a template that is switched off is no surprise.
-		if failure != nil || !hasObjects || !t.isPartial() && len(r.values) == 0 {
+		if failure != nil || !hasObjects || !t.isPartial() && !r.isGiven {
 			out.Problems = append(out.Problems, r.notice(t.File, failure))
 		}
 	}
-	if len(r.values) == 0 {
+	if !r.isGiven {
 		r.noticeFurtherValues(&out)
-	} else if hasObjects {
+	}
+	if hasObjects {
 		r.noticeFailure(&out)
 	}
 	if hasObjects && len(r.Missing) > 0 {
@@ -107,11 +122,23 @@ func (r *reading) output() manifest.Output {
 
 // noticeFailure says that Helm would install nothing, although the templates of Karpenter's objects could be rendered.
 func (r *reading) noticeFailure(out *manifest.Output) {
-	first := r.Lacking
+	// With values that may be incomplete, only a template that does not parse is sure to fail.
+	areComplete := r.isGiven && !r.isOpen && !r.hasGaps
+	var first *failure
+	if areComplete {
+		first = r.Lacking
+	}
 	for _, t := range r.Templates {
-		if !t.File.Content.HoldsObject() {
+		if !t.File.Content.HoldsObject() && t.Failure != nil && (areComplete || t.Failure.IsSyntax) {
 			first = cmp.Or(first, t.Failure)
 		}
+	}
+	if first != nil && first.IsSyntax {
+		out.Problems = append(out.Problems, &manifest.Notice{
+			Kind: manifest.Unbuilt, File: first.File, Line: max(first.Line, 1),
+			Problem: "this template does not parse, so Helm installs none of the chart: " + first.Cause, Remedy: "Correct the template.",
+		})
+		return
 	}
 	if first != nil {
 		out.Problems = append(out.Problems, &manifest.Notice{
@@ -127,7 +154,7 @@ func (r *reading) noticeFurtherValues(out *manifest.Output) {
 	for _, values := range r.Further {
 		out.Consumed = append(out.Consumed, values.Name)
 		out.Problems = append(out.Problems, &manifest.Notice{
-			Kind: manifest.Fallback, File: values.Path, Line: 1,
+			Kind: manifest.Fallback, File: values.Path, Line: 1, BearsOnPools: true,
 			Problem: "these values were not checked, since the chart was rendered with its defaults",
 			Remedy:  fmt.Sprintf("To check them, run: plumbline check %s --values %s", manifest.Argument(r.rendering.Folder), manifest.Argument(values.Path)),
 		})
@@ -135,7 +162,7 @@ func (r *reading) noticeFurtherValues(out *manifest.Output) {
 }
 
 func (r *reading) origin(file *file) manifest.Origin {
-	return manifest.Origin{Rendering: r.rendering, File: file.Path, Guessed: len(r.values) == 0 || r.ReadsCluster, Template: file.Text}
+	return manifest.Origin{Rendering: r.rendering, File: file.Path, Guessed: !r.isGiven || r.isOpen || r.hasGaps || r.ReadsCluster, Template: file.Text}
 }
 
 var separator = regexp.MustCompile(`(?m)^---\s*$`)
@@ -160,7 +187,7 @@ func (r *reading) readObjects(t *template, rendered string) manifest.Output {
 			out.Problems = append(out.Problems, problem)
 		}
 		for _, doc := range own.Documents {
-			if len(r.values) == 0 && doc.IsKarpenters() {
+			if (!r.isGiven || r.isOpen) && doc.IsKarpenters() {
 				doc.JSON = blanksAsUnknown(doc.JSON, source.Text)
 			}
 			out.Documents = append(out.Documents, doc)
@@ -199,7 +226,7 @@ func linesIn(source *file, document string) int {
 // notice names a file whose objects were not checked. With no failure, the values switched them off.
 func (r *reading) notice(source *file, failure *failure) *manifest.Notice {
 	with := "with its default values"
-	if len(r.values) > 0 {
+	if r.isGiven {
 		with = r.rendering.Variant
 	}
 	folder := manifest.Argument(r.rendering.Folder)

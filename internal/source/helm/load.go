@@ -26,6 +26,9 @@ type file struct {
 	Name, Path string
 	Text       string
 	Content    sniff.Content
+	// Set takes the place of Text in values that are given as with --set, or with IsString as with --set-string.
+	Set      string
+	IsString bool
 }
 
 // chartSource is a chart and the dependencies that the repository holds.

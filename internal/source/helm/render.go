@@ -1,8 +1,10 @@
 package helm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"helm.sh/helm/v4/pkg/strvals"
 	"path"
 	"regexp"
 	"slices"
@@ -29,6 +31,10 @@ type request struct {
 	Folder     string
 	Values     []*file
 	Release    release.ID
+	// Name and Namespace are those of the install. They are empty where they are not known.
+	Name, Namespace string
+	// UsesAll is true where all the Values are meant for this chart.
+	UsesAll bool
 }
 
 // rendered is its answer.
@@ -54,8 +60,8 @@ var Job = worker.Job[request, rendered]{Name: "helm", Run: render}
 // renderer is one rendering of a chart.
 type renderer struct {
 	rendered
-	source  *chartSource
-	release release.ID
+	source *chartSource
+	asked  request
 	// merged is the sum of the values files.
 	merged map[string]any
 }
@@ -70,30 +76,41 @@ func render(asked request) (rendered, error) {
 	if err != nil {
 		return rendered{}, err
 	}
-	r := &renderer{source: source, release: asked.Release, merged: map[string]any{}}
+	r := &renderer{source: source, asked: asked, merged: map[string]any{}}
 	r.Holders, r.Further, r.Missing = source.holders, source.furtherValues(), source.missing
 	for i, given := range asked.Values {
 		values, err := loader.LoadValues(strings.NewReader(given.Text))
 		if err != nil {
 			return rendered{}, err
 		}
-		if len(values) == 0 || readsAnyOf(source.chart, values) {
+		if asked.UsesAll || len(values) == 0 || readsAnyOf(source.chart, values) {
 			r.Used = append(r.Used, i)
-			r.merged = loader.MergeMaps(r.merged, values)
+		}
+		r.merged = loader.MergeMaps(r.merged, values)
+		assign := strvals.ParseInto
+		if given.IsString {
+			assign = strvals.ParseIntoString
+		}
+		if assign(given.Set, r.merged) != nil {
+			return rendered{}, redact.Harmless("a value that is set by its name does not parse")
 		}
 	}
 	err = r.renderAll()
 	return r.rendered, err
 }
 
+var rangesOverValues = regexp.MustCompile(`range [^}]*\.Values\s*-?\}\}`)
+
 // readsAnyOf tells a chart's own values from those that are meant for another chart in the same run.
 func readsAnyOf(c *chart.Chart, values map[string]any) bool {
 	for key := range values {
 		_, hasDefault := c.Values[key]
-		isDependency := slices.ContainsFunc(c.Metadata.Dependencies, func(d *chart.Dependency) bool { return d.Name == key || d.Alias == key })
+		isDependency := slices.ContainsFunc(c.Metadata.Dependencies, func(d *chart.Dependency) bool {
+			return d.Name == key || d.Alias == key || key == "tags" && d.Tags != nil || strings.Contains(d.Condition, key+".")
+		})
 		isSubchart := slices.ContainsFunc(c.Dependencies(), func(sub *chart.Chart) bool { return sub.Name() == key || readsAnyOf(sub, values) })
-		isInTemplate := slices.ContainsFunc(c.Templates, func(t *common.File) bool {
-			return strings.Contains(string(t.Data), "Values."+key) || strings.Contains(string(t.Data), `"`+key+`"`)
+		isInTemplate := slices.ContainsFunc(slices.Concat(c.Templates, c.Files), func(t *common.File) bool {
+			return rangesOverValues.Match(t.Data) || strings.Contains(string(t.Data), "Values."+key) || strings.Contains(string(t.Data), `"`+key+`"`)
 		})
 		if hasDefault || isDependency || isSubchart || isInTemplate {
 			return true
@@ -128,6 +145,7 @@ func (r *renderer) gather(c *chart.Chart) {
 		if err := t.parse(); err != nil {
 			t.data = nil
 			t.Failure = r.failureOf(t, err)
+			t.Failure.IsSyntax = true
 		}
 		r.Templates = append(r.Templates, t)
 	}
@@ -210,12 +228,15 @@ func (r *renderer) render(wanted []*template) (map[string]string, error) {
 	root := *r.source.chart
 	root.Templates = append(slices.Clone(root.Templates), &common.File{Name: "templates/_plumbline.tpl", Data: defineAsUnknown(stubs)})
 
-	install := common.ReleaseOptions{Name: "release-name", Namespace: "default", Revision: 1, IsInstall: true}
-	// A values schema may refer to others by URL, so it is not looked at.
+	install := common.ReleaseOptions{Name: cmp.Or(r.asked.Name, manifest.Unknown("release.name")), Namespace: cmp.Or(r.asked.Namespace, "default"), Revision: 1, IsInstall: true}
+	// A values schema may refer to others by URL, so schemaFailure looks at it.
 	const skipSchema = true
-	values, err := valuesutil.ToRenderValuesWithSchemaValidation(&root, r.merged, install, capabilities(r.release), skipSchema)
+	values, err := valuesutil.ToRenderValuesWithSchemaValidation(&root, r.merged, install, capabilities(r.asked.Release), skipSchema)
 	if err != nil {
 		return nil, err
+	}
+	if r.Lacking == nil && (r.asked.UsesAll || r.Used != nil) {
+		r.Lacking = schemaFailure(&root, values)
 	}
 	return engine.Engine{CustomTemplateFuncs: r.functions()}.RenderWithContext(context.Background(), &root, values)
 }

@@ -33,6 +33,8 @@ type failure struct {
 	File  string
 	Line  int
 	Cause string
+	// IsSyntax is true where no values can help.
+	IsSyntax bool
 }
 
 func (t *template) isPartial() bool { return strings.HasPrefix(path.Base(t.Name), "_") }

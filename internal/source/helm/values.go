@@ -108,3 +108,8 @@ func fillBlanks(value any, template string) any {
 	}
 	return value
 }
+
+// SetValues holds assignments as --set takes them.
+func SetValues(assignments string, areStrings bool) *Values {
+	return &Values{file: &file{Set: assignments, IsString: areStrings}}
+}

@@ -2,9 +2,8 @@ package inventory
 
 import (
 	"fmt"
-	"path"
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
@@ -18,7 +17,7 @@ import (
 
 // Environment is the objects that are for one cluster.
 type Environment struct {
-	// Name is the declared one. For a guessed environment it is a PlaceOf, or a folder above one. Where the files make
+	// Name is the declared one, or a destination. For a guessed environment it is a PlaceOf, or a folder above one. Where the files make
 	// no environments, there is one without a name.
 	Name    string
 	IsGuess bool
@@ -27,31 +26,37 @@ type Environment struct {
 	// Objects are its own, without the shared ones.
 	Objects []*model.Object
 
-	all         *Environments
-	releaseFrom string
+	all            *Environments
+	group          *Group
+	installed      *Installed
+	findsInstalled sync.Once
+	releaseFrom    string
 	// owned tells, for each of its own objects and workloads, whether no other environment has it.
 	owned map[finding.Location]bool
 }
 
 // Environments sorts the objects from files by the cluster that they are for.
 type Environments struct {
-	// Shared are the objects outside every environment, which count in all of them.
-	Shared []*model.Object
-
 	inventory *Inventory
 	list      []*Environment
 	declared  map[string]*Environment
-	guessed   map[string]*Environment
-	byPlace   map[place][]*Environment
-	// spares holds one version of each pool and class of the guessed environments, for those that lack it.
-	spares     map[identity]*model.Object
-	sparePools []*model.Object
+	groups    map[groupKey]*Group
+	byPlace   map[place]ownership
+	// hasAppliedPools is true where some deployer applies a pool.
+	hasAppliedPools bool
 }
 
 // place is a file, or a rendering.
 type place struct {
 	file      string
 	rendering *manifest.Rendering
+	deployer  *manifest.Deployer
+}
+
+// ownership is where a place belongs. It has no owners if it is shared within the group.
+type ownership struct {
+	group  *Group
+	owners []*Environment
 }
 
 type identity struct {
@@ -68,38 +73,67 @@ func (in *Inventory) Environments() *Environments {
 }
 
 func newEnvironments(in *Inventory) *Environments {
-	e := &Environments{
-		inventory: in, declared: map[string]*Environment{}, guessed: map[string]*Environment{},
-		byPlace: map[place][]*Environment{}, spares: map[identity]*model.Object{},
-	}
+	e := &Environments{inventory: in, declared: map[string]*Environment{}, groups: map[groupKey]*Group{}, byPlace: map[place]ownership{}}
+	e.hasAppliedPools = slices.ContainsFunc(in.Objects, func(o *model.Object) bool { return o.Pool != nil && DocumentOf(o.Source).Deployer != nil })
+	main := e.groupAt(groupKey{})
 	for _, declared := range in.Sources.Environments {
-		e.declared[declared.Name] = e.add(&Environment{Name: declared.Name, Release: declared.Release, Target: declared.Target, releaseFrom: in.ConfigFile})
+		e.declared[declared.Name] = e.add(main, &Environment{Name: declared.Name, Release: declared.Release, Target: declared.Target, releaseFrom: in.ConfigFile})
 	}
-	undeclared := slices.DeleteFunc(slices.Clone(in.Objects), func(o *model.Object) bool { return e.declaredFor(DocumentOf(o.Source)) != nil })
-	for _, name := range in.guessEnvironments(undeclared) {
-		e.guessed[name] = e.add(&Environment{Name: name, IsGuess: true})
+	var groups []*Group
+	undeclared := map[*Group][]*model.Object{}
+	for _, o := range in.Objects {
+		if doc := DocumentOf(o.Source); e.declaredFor(doc) == nil {
+			group := e.groupOf(doc)
+			if undeclared[group] == nil {
+				groups = append(groups, group)
+			}
+			undeclared[group] = append(undeclared[group], o)
+		}
+	}
+	for _, group := range groups {
+		e.addEnvironments(group, undeclared[group])
+	}
+	if e.list == nil {
+		e.add(main, &Environment{})
 	}
 	for _, o := range in.Objects {
 		e.assign(o)
 	}
 	for _, written := range in.written {
-		own(e.owning(written.doc), written.name.At(""))
+		_, owners := e.owning(written.doc)
+		own(owners, written.name.At(""))
 	}
-	if e.list == nil {
-		e.add(&Environment{})
-	}
+	e.markTwins()
 	return e
 }
 
-func (e *Environments) add(environment *Environment) *Environment {
-	environment.all = e
+// addEnvironments guesses only where no destination says which cluster the objects are for.
+func (e *Environments) addEnvironments(group *Group, objects []*model.Object) {
+	if group.destination != "" {
+		e.add(group, &Environment{Name: group.destination})
+		return
+	}
+	for _, name := range e.inventory.guessEnvironments(objects) {
+		group.guessed[name] = e.add(group, &Environment{Name: name, IsGuess: true})
+	}
+	switch {
+	case len(group.guessed)+len(e.declared) > 0:
+	case group.isIdle:
+		e.add(group, &Environment{Name: notApplied})
+	default:
+		e.add(group, &Environment{})
+	}
+}
+
+func (e *Environments) add(group *Group, environment *Environment) *Environment {
+	environment.all, environment.group = e, group
 	environment.owned = map[finding.Location]bool{}
 	e.list = append(e.list, environment)
 	return environment
 }
 
 func (e *Environments) assign(o *model.Object) {
-	owners := e.owning(DocumentOf(o.Source))
+	group, owners := e.owning(DocumentOf(o.Source))
 	own(owners, o.At(""))
 	for _, owner := range owners {
 		owner.Objects = append(owner.Objects, o)
@@ -107,33 +141,35 @@ func (e *Environments) assign(o *model.Object) {
 	id := identity{kinds.Of(o), o.Name}
 	switch {
 	case owners == nil:
-		e.Shared = append(e.Shared, o)
-	case owners[0].IsGuess && e.spares[id] == nil:
-		e.spares[id] = o
+		group.shared = append(group.shared, o)
+	case owners[0].IsGuess && group.spares[id] == nil:
+		group.spares[id] = o
 		if o.Pool != nil {
-			e.sparePools = append(e.sparePools, o)
+			group.sparePools = append(group.sparePools, o)
 		}
 	}
 }
 
-// owning returns the environments that a document is written for, or nil for a shared one.
-func (e *Environments) owning(doc *manifest.Document) []*Environment {
-	if doc == nil || len(e.declared)+len(e.guessed) == 0 {
-		return nil
-	}
-	at := place{doc.File, doc.Rendering}
-	owners, isKnown := e.byPlace[at]
+// owning returns a document's group, and the environments that it is written for, or nil for a shared one.
+func (e *Environments) owning(doc *manifest.Document) (*Group, []*Environment) {
+	at := place{doc.File, doc.Rendering, doc.Deployer}
+	found, isKnown := e.byPlace[at]
 	if isKnown {
-		return owners
+		return found.group, found.owners
 	}
-	owners = e.declaredFor(doc)
-	for _, name := range tree.Ancestry(e.inventory.PlaceOf(doc)) {
-		if owners == nil && e.guessed[name] != nil {
-			owners = []*Environment{e.guessed[name]}
+	found = ownership{e.groupAt(groupKey{}), e.declaredFor(doc)}
+	if found.owners == nil {
+		found.group = e.groupOf(doc)
+	}
+	if found.owners == nil && len(found.group.guessed) > 0 {
+		for _, name := range tree.Ancestry(e.inventory.PlaceOf(doc)) {
+			if guessed := found.group.guessed[name]; found.owners == nil && guessed != nil {
+				found.owners = []*Environment{guessed}
+			}
 		}
 	}
-	e.byPlace[at] = owners
-	return owners
+	e.byPlace[at] = found
+	return found.group, found.owners
 }
 
 func (e *Environments) declaredFor(doc *manifest.Document) []*Environment {
@@ -144,29 +180,32 @@ func (e *Environments) declaredFor(doc *manifest.Document) []*Environment {
 			return []*Environment{own}
 		}
 	}
+	indexes := e.inventory.layout.EnvironmentsOf(source)
+	if by := doc.Deployer; by != nil && by.Place != "" {
+		if own := e.declared[by.Destination]; own != nil {
+			return []*Environment{own}
+		}
+		if own := e.inventory.layout.EnvironmentsOf(by.Place); own != nil {
+			indexes = own
+		}
+	}
 	var owners []*Environment
-	for _, index := range e.inventory.layout.EnvironmentsOf(source) {
+	for _, index := range indexes {
 		owners = append(owners, e.list[index])
 	}
 	return owners
 }
 
-// PlaceOf names what a document is applied with: its file, or its rendering. The name starts from the working folder,
-// or from Sources.Dir, so it is the same in two copies of a repository.
+// PlaceOf names what a document is applied with: its deployer, its rendering or its file. The name starts from the working
+// folder, or from Sources.Dir, so it is the same in two copies of a repository.
 func (in *Inventory) PlaceOf(doc *manifest.Document) string {
-	rendering := doc.Rendering
-	if rendering == nil {
-		return in.layout.Relative(doc.File)
+	switch {
+	case doc.Deployer != nil && doc.Deployer.Place != "":
+		return in.layout.Relative(doc.Deployer.Place)
+	case doc.Rendering != nil:
+		return in.layout.Relative(doc.Rendering.Place())
 	}
-	folder := in.layout.Relative(rendering.Folder)
-	switch rendering.Tool {
-	case manifest.Values:
-		return folder
-	case manifest.Terraform:
-		return path.Join(folder, "("+strings.TrimSpace(string(rendering.Tool)+" "+strings.ReplaceAll(rendering.Variant, "/", " "))+")")
-	default:
-		return path.Join(folder, "("+string(rendering.Tool)+")")
-	}
+	return in.layout.Relative(doc.File)
 }
 
 func own(owners []*Environment, at finding.Location) {
@@ -186,10 +225,16 @@ func (e *Environment) Owns(at finding.Location) (isOwn, isOnlyHere bool) {
 }
 
 // IsKnown reports whether something says that the environment is one cluster.
-func (e *Environment) IsKnown() bool { return e.Name != "" && !e.IsGuess }
+func (e *Environment) IsKnown() bool { return e.Name != "" && !e.IsGuess && !e.group.isIdle }
 
-// Outside returns an environment that has only the shared objects.
-func (e *Environments) Outside() *Environment { return &Environment{all: e} }
+// Outside returns an environment that has only what is shared in the group of another, which may be nil or another Inventory's.
+func (e *Environments) Outside(other *Environment) *Environment {
+	var key groupKey
+	if other != nil {
+		key = other.group.groupKey
+	}
+	return &Environment{all: e, group: e.groupAt(key)}
+}
 
 // Chosen lists the environments that the request asks for.
 func (e *Environments) Chosen() []*Environment {
@@ -204,7 +249,7 @@ func (e *Environments) ChosenObjects() []*model.Object {
 	}
 	var objects []*model.Object
 	for _, chosen := range e.Chosen() {
-		objects = chosen.Judged()
+		objects = chosen.judged()
 	}
 	return objects
 }
@@ -229,26 +274,26 @@ func (e *Environments) All() []*Environment { return e.list }
 
 // Holds reports whether a document of any kind is the environment's own, or shared.
 func (e *Environment) Holds(doc *manifest.Document) bool {
-	owners := e.all.owning(doc)
-	return owners == nil || slices.Contains(owners, e)
+	group, owners := e.all.owning(doc)
+	return group == e.group && (owners == nil || slices.Contains(owners, e))
 }
 
 // borrowed returns the pools and classes that a guessed environment refers to. The guess may have put them in another,
 // as with classes/prod and pools/prod.
 func (e *Environment) borrowed() []*model.Object {
-	if !e.IsGuess || len(e.all.spares) == 0 {
+	if !e.IsGuess || len(e.group.spares) == 0 {
 		return nil
 	}
 	var borrowed []*model.Object
 	borrow := func(kind model.GroupKind, name string) {
-		if spare := e.all.spares[identity{kind, name}]; spare != nil {
+		if spare := e.group.spares[identity{kind, name}]; spare != nil {
 			borrowed = append(borrowed, spare)
 		}
 	}
 	if !slices.ContainsFunc(e.Objects, func(o *model.Object) bool { return o.Pool != nil }) {
-		borrowed = slices.Clone(e.all.sparePools)
+		borrowed = slices.Clone(e.group.sparePools)
 	}
-	for _, o := range slices.Concat(borrowed, e.all.Shared, e.Objects) {
+	for _, o := range slices.Concat(borrowed, e.group.shared, e.Objects) {
 		if o.Node != nil {
 			borrow(o.Node.ClassRef.GroupKind(), o.Node.ClassRef.Name)
 			borrow(kinds.Pool, o.Labels[provider.NodePool])
@@ -261,4 +306,21 @@ func (e *Environment) borrowed() []*model.Object {
 		}
 	}
 	return borrowed
+}
+
+// JudgedObjects is ChosenObjects, with what a plan deletes and without what no known release runs.
+func (e *Environments) JudgedObjects() []*model.Object {
+	isJudged := map[*model.Object]bool{}
+	for _, environment := range e.Chosen() {
+		for _, o := range environment.Judged() {
+			isJudged[o] = true
+		}
+	}
+	objects := slices.DeleteFunc(slices.Clone(e.ChosenObjects()), func(o *model.Object) bool { return !isJudged[o] })
+	for _, o := range e.inventory.Unplanned {
+		if DocumentOf(o.Source).Planned != nil {
+			objects = append(objects, o)
+		}
+	}
+	return objects
 }

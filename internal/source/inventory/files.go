@@ -34,6 +34,9 @@ func (in *Inventory) readFiles(ctx context.Context) error {
 			}
 		case err != nil:
 			return err
+		case doc.Statement != nil:
+			in.statements = append(in.statements, doc)
+		case doc.Planned != nil && doc.Planned.Deletes && !doc.IsKarpenters():
 		case doc.IsKarpenters():
 			if err := in.takeObject(doc); err != nil {
 				return err
@@ -73,10 +76,30 @@ func (in *Inventory) takeObject(doc *manifest.Document) error {
 			return nil
 		}
 	}
+	if doc.Planned != nil {
+		if err := in.takePlanned(o, doc.Planned); err != nil || doc.Planned.Deletes {
+			return err
+		}
+	}
 	if o.Kind == model.NodeClaim && in.TakeClaim != nil && in.TakeClaim(o) {
 		return nil
 	}
 	in.Objects = append(in.Objects, o)
+	return nil
+}
+
+func (in *Inventory) takePlanned(o *model.Object, planned *manifest.Planned) error {
+	if planned.Replaces {
+		o.Source.Recreation = &model.Recreation{Cause: "the plan deletes and creates it", Remedy: "See what forces the replacement, and undo that."}
+	}
+	switch {
+	case planned.Deletes:
+		in.Unplanned = append(in.Unplanned, o)
+	case planned.Before != nil:
+		earlier, err := in.decodeObject(planned.Before)
+		in.Unplanned = append(in.Unplanned, earlier)
+		return err
+	}
 	return nil
 }
 

@@ -57,6 +57,8 @@ type Inventory struct {
 	// Objects are those from files, in their order.
 	Objects    []*model.Object
 	Unreadable []*manifest.SyntaxError
+	// Unplanned are the objects as they are before a Terraform plan among the files is applied.
+	Unplanned []*model.Object
 	// Notices name what was not read, or not in full.
 	Notices []*manifest.Notice
 	// Controller is the cluster's, or nil.
@@ -70,6 +72,7 @@ type Inventory struct {
 
 	facts        model.Facts
 	controllers  []writtenController
+	statements   []*manifest.Document
 	claims       liveClaims
 	layout       *tree.Layout
 	environments *Environments

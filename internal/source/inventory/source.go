@@ -22,6 +22,8 @@ func (in *Inventory) sourceOf(doc *manifest.Document) *model.Source {
 
 func (in *Inventory) batchOf(doc *manifest.Document) string {
 	switch {
+	case doc.Deployer != nil && doc.Deployer.Place != "":
+		return doc.Deployer.Place
 	case doc.Rendering != nil:
 		return doc.Rendering.String()
 	case doc.File == manifest.StdinName || slices.Contains(in.Paths, doc.File):

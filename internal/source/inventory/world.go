@@ -14,8 +14,16 @@ import (
 // Assumed is the origin of a release that nothing names.
 const Assumed = "assumed"
 
-// Judged returns the objects from files that go to the environment: the shared ones, and its own.
-func (e *Environment) Judged() []*model.Object { return slices.Concat(e.all.Shared, e.Objects) }
+// Judged returns the objects from files that go to the environment: the shared ones, and its own. There are none under a
+// release that is too old to judge by.
+func (e *Environment) Judged() []*model.Object {
+	if installed := e.Installed(); installed != nil && installed.IsTooOld {
+		return nil
+	}
+	return e.judged()
+}
+
+func (e *Environment) judged() []*model.Object { return slices.Concat(e.group.shared, e.Objects) }
 
 // World lays the environment's objects and workloads over the cluster's. Each call makes a new one, so that memory grows
 // with the objects and not with their square.
@@ -35,11 +43,24 @@ func (e *Environment) worldOf(objects []*model.Object) *model.World {
 	facts := in.factsWith(e.controller())
 	facts.Release = cmp.Or(e.Release, facts.Release)
 	facts.Target = cmp.Or(e.Target, facts.Target)
+	if installed := e.Installed(); installed != nil && !installed.IsTooOld {
+		facts.Version, facts.IsVersionAssumed = installed.ID, installed.IsAssumed
+	}
+	facts.OtherNodes = in.otherNodes()
 	facts.JudgesByRelease = in.CRDs == nil && !facts.Release.IsZero()
 	facts.MayMixClusters = !e.IsKnown() && in.Client == nil
 	facts.MayLackObjects = in.MayLackObjects()
 	facts.Workloads = in.Workloads(e.Holds)
 	return model.NewWorld(slices.Concat(in.Live, objects), facts)
+}
+
+// BeforePlan returns the world as it is before the Terraform plan among the files is applied, or nil if there is none.
+func (e *Environment) BeforePlan(after *model.World) *model.World {
+	if e.all.inventory.Unplanned == nil {
+		return nil
+	}
+	isUntouched := func(o *model.Object) bool { return DocumentOf(o.Source).Planned == nil }
+	return after.Changed(nil, slices.DeleteFunc(e.Judged(), isUntouched)).Changed(e.all.inventory.Unplanned, nil)
 }
 
 // Stored returns the cluster as it is.
@@ -75,7 +96,7 @@ func (in *Inventory) factsWith(written *model.Controller) model.Facts {
 func (e *Environment) controller() *model.Controller {
 	var own, shared []*model.Controller
 	for _, found := range e.all.inventory.controllers {
-		if owners := e.all.owning(found.doc); owners == nil {
+		if group, owners := e.all.owning(found.doc); owners == nil && (group == e.group || group.destination == "") {
 			shared = append(shared, found.Controller)
 		} else if slices.Contains(owners, e) {
 			own = append(own, found.Controller)
@@ -98,6 +119,9 @@ type JudgedBy struct {
 // Releases has an entry for each provider whose objects are in the environment's world. It returns an error if the release
 // that the user names is not one of theirs.
 func (e *Environment) Releases(world *model.World) ([]JudgedBy, error) {
+	if installed := e.Installed(); installed != nil && installed.IsTooOld {
+		return []JudgedBy{{Name: e.Name, Release: installed.String(), ReleaseFrom: installed.Origin()}}, nil
+	}
 	objects := slices.Concat(world.Objects(), e.Judged())
 	hasKnownProvider := slices.ContainsFunc(objects, func(o *model.Object) bool { return o.Provider.Traits().HasReleases })
 	var all []JudgedBy
@@ -126,6 +150,8 @@ func (e *Environment) ReleaseFrom(world *model.World, owner provider.ID) string 
 		return e.releaseFrom
 	case !in.Release.IsZero():
 		return in.ReleaseFrom
+	case e.Installed() != nil && !e.Installed().IsTooOld:
+		return e.Installed().Origin()
 	case !world.NamedRelease(owner).IsZero():
 		return "the controller's Deployment"
 	case world.Facts().CRDs != nil:

@@ -2,6 +2,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -28,6 +29,8 @@ type Result struct {
 type request struct {
 	Repository manifest.Address
 	Folder     string
+	// StandIn is the text of the kustomization, where that is in no file.
+	StandIn []byte
 }
 
 // object is one that was built.
@@ -42,18 +45,19 @@ type object struct {
 var Job = worker.Job[request, []object]{Name: "kustomize", Run: run}
 
 // Build builds a kustomization.
-func (s *Set) Build(ctx context.Context, process *worker.Process, root *Kustomization) (Result, error) {
+func (s *Set) Build(ctx context.Context, process *worker.Process, root *Kustomization, rendering *manifest.Rendering) (Result, error) {
 	closure := s.Closure(root)
 	for _, k := range closure {
 		if k.err != nil {
 			return Result{}, k.err
 		}
 	}
-	objects, err := Job.Call(ctx, process, request{Repository: s.repo.Address(), Folder: root.Folder})
-	if err != nil {
+	objects, err := Job.Call(ctx, process, request{Repository: s.repo.Address(), Folder: root.Folder, StandIn: root.written})
+	// The library refuses a kustomization that has nothing left once its charts are taken out.
+	if err != nil && (len(root.Charts) == 0 || root.Resources != nil || root.Includes != nil) {
 		return Result{}, err
 	}
-	b := &build{set: s, closure: closure, rendering: &manifest.Rendering{Tool: manifest.Kustomize, Folder: s.repo.Path(root.Folder)}}
+	b := &build{set: s, closure: closure, rendering: rendering}
 	return b.result(objects), nil
 }
 
@@ -66,7 +70,11 @@ func run(asked request) ([]object, error) {
 	options := krusty.MakeDefaultOptions()
 	// As in Flux, a file may be anywhere in the repository.
 	options.LoadRestrictions = types.LoadRestrictionsNone
-	built, err := krusty.MakeKustomizer(options).Run(newFiles(NewSet(repo)), path.Join(mount, asked.Folder))
+	set := NewSet(repo)
+	if asked.StandIn != nil {
+		set.byFolder[standInFolder] = set.standIn(asked.StandIn)
+	}
+	built, err := krusty.MakeKustomizer(options).Run(newFiles(set), path.Join(mount, asked.Folder))
 	if err != nil {
 		return nil, errors.New(strings.ReplaceAll(err.Error(), mount+"/", ""))
 	}
@@ -76,9 +84,10 @@ func run(asked request) ([]object, error) {
 		if err != nil {
 			return nil, err
 		}
-		if origin == nil || origin.Path == "" {
-			continue // a generated ConfigMap or Secret
+		if origin == nil || origin.Path == "" && resource.GetKind() != "ConfigMap" {
+			continue // a generated Secret
 		}
+		origin.Path = cmp.Or(origin.Path, origin.ConfiguredIn)
 		if err := resource.SetOrigin(nil); err != nil {
 			return nil, err
 		}
@@ -111,7 +120,17 @@ func (b *build) result(objects []object) Result {
 		doc.Guessed = guessed
 		doc.Partial = guessed
 	}
+	isPatched := slices.ContainsFunc(b.closure, func(k *Kustomization) bool {
+		return k.confined.Patches != nil || k.late != nil || k.confined.Replacements != nil
+	})
 	for _, k := range b.closure {
+		for _, applied := range k.Charts {
+			applied.IsOpen = applied.IsOpen || isPatched // the chart is rendered apart from the build
+			result.Applications = append(result.Applications, applied)
+		}
+		for _, statement := range k.statements {
+			result.State(statement, manifest.Document{File: b.set.repo.Path(k.File), Line: 1, Rendering: b.rendering})
+		}
 		result.Consumed = append(append(result.Consumed, k.File), k.Resources...)
 		if len(k.omitted) > 0 {
 			result.Omissions = append(result.Omissions, b.omission(k))

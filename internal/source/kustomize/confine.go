@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -32,6 +34,7 @@ func local(written string) string { return "./" + written }
 
 func (c *confiner) confine() {
 	k := &c.confined
+	late := c.latePatches()
 	c.replaceDeprecated()
 	k.Resources = c.keepPresent(k.Resources)
 	components := c.keepPresent(k.Components)
@@ -43,7 +46,7 @@ func (c *confiner) confine() {
 	for i := range k.Replacements {
 		k.Replacements[i].Path = c.patchFile(k.Replacements[i].Path)
 	}
-	k.Transformers = c.keepBuiltIn(k.Transformers)
+	k.Transformers = append(late, c.keepBuiltIn(k.Transformers)...)
 	makeLocal(k.Crds)
 	makeLocal(k.Configurations)
 	if schema := k.OpenAPI["path"]; schema != "" {
@@ -55,9 +58,7 @@ func (c *confiner) confine() {
 	for i := range k.SecretGenerator {
 		c.confineSources(&k.SecretGenerator[i].KvPairSources)
 	}
-	if len(k.HelmCharts) > 0 {
-		c.omitted = append(c.omitted, "helmCharts")
-	}
+	c.readCharts()
 	if len(k.Generators) > 0 {
 		c.omitted = append(c.omitted, "generators")
 	}
@@ -82,7 +83,7 @@ func (c *confiner) replaceDeprecated() {
 			patches = append(patches, types.Patch{Path: string(patch)})
 		}
 	}
-	k.Patches = slices.Concat(patches, k.Patches, k.PatchesJson6902)
+	k.Patches = slices.Concat(patches, k.Patches)
 	if len(k.CommonLabels) > 0 {
 		k.Labels = append(k.Labels, types.Label{Pairs: k.CommonLabels, IncludeSelectors: true})
 	}
@@ -90,6 +91,24 @@ func (c *confiner) replaceDeprecated() {
 	k.PatchesJson6902 = nil
 	k.CommonLabels = nil
 	k.Vars = nil // $(NAME) stays in the output, where it counts as unknown
+}
+
+// latePatches turns patchesJson6902 into transformers, since Kustomize runs those after labels and prefixes too.
+//
+//nolint:staticcheck // Repositories still use the deprecated field.
+func (c *confiner) latePatches() []string {
+	var transformers []string
+	for i, patch := range c.confined.PatchesJson6902 {
+		patch.Path = c.patchFile(patch.Path)
+		c.late = append(c.late, patch)
+		settings, _ := json.Marshal(struct { // plain fields can be encoded
+			types.Patch
+			types.TypeMeta
+			Metadata types.ObjectMeta `json:"metadata"`
+		}{patch, types.TypeMeta{APIVersion: konfig.BuiltinPluginApiVersion, Kind: "PatchTransformer"}, types.ObjectMeta{Name: "late-" + strconv.Itoa(i)}})
+		transformers = append(transformers, "#\n"+string(settings))
+	}
+	return transformers
 }
 
 func isInline(entry string) bool { return strings.ContainsAny(entry, "\n{") }

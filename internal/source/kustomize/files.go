@@ -34,22 +34,32 @@ func (files) name(mounted string) string {
 	return strings.TrimPrefix(cleaned, mount+"/")
 }
 
+// stat also knows the kustomization that is in no file.
+func (f files) stat(mounted string) (isFolder bool, err error) {
+	name := f.name(mounted)
+	if k := f.set.byFolder[standInFolder]; k != nil && (name == k.Folder || name == k.File) {
+		return name == k.Folder, nil
+	}
+	info, err := f.set.repo.Stat(name)
+	return err == nil && info.IsDir(), err
+}
+
 func (f files) Exists(mounted string) bool {
-	_, err := f.set.repo.Stat(f.name(mounted))
+	_, err := f.stat(mounted)
 	return err == nil
 }
 
 func (f files) IsDir(mounted string) bool {
-	info, err := f.set.repo.Stat(f.name(mounted))
-	return err == nil && info.IsDir()
+	isFolder, _ := f.stat(mounted) // what is not there is no folder
+	return isFolder
 }
 
 func (f files) CleanedAbs(mounted string) (filesys.ConfirmedDir, string, error) {
-	info, err := f.set.repo.Stat(f.name(mounted))
+	isFolder, err := f.stat(mounted)
 	switch {
 	case err != nil:
 		return "", "", err
-	case info.IsDir():
+	case isFolder:
 		return filesys.ConfirmedDir(filepath.Clean(mounted)), "", nil
 	default:
 		return filesys.ConfirmedDir(filepath.Dir(mounted)), filepath.Base(mounted), nil

@@ -27,6 +27,8 @@ type Kustomization struct {
 	Patches []string
 	// IsComponent is true for one that has a meaning only inside another.
 	IsComponent bool
+	// Charts are its helmCharts. They have no Deployer.
+	Charts []manifest.Application
 
 	text []byte
 	// confined is what the library gets in place of the text, and err is why there is none.
@@ -37,10 +39,24 @@ type Kustomization struct {
 	omitsChanges bool
 	// absent are the paths that it lists, and that do not exist.
 	absent []string
+	// late are the patches that run after all else.
+	late []types.Patch
+	// written is the text of one that is in no file.
+	written    []byte
+	statements []*manifest.Statement
 }
 
 // IsBroken reports whether the file could not be decoded, or lists what does not exist.
 func (k *Kustomization) IsBroken() bool { return k.err != nil }
+
+// Absent returns the names that it lists, and that do not exist.
+func (k *Kustomization) Absent() []string {
+	var names []string
+	for _, written := range k.absent {
+		names = append(names, path.Join(k.Folder, written))
+	}
+	return names
+}
 
 // Set reads the kustomizations of a repository, each once.
 type Set struct {

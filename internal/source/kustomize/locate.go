@@ -72,7 +72,7 @@ func nameOf(doc *manifest.Document) string {
 
 // inPatches looks through a kustomization's patches, the last applied first.
 func (f *finder) inPatches(k *Kustomization, field string, value []byte) (manifest.Position, bool) {
-	for _, patch := range slices.Backward(k.confined.Patches) {
+	for _, patch := range slices.Backward(slices.Concat(k.confined.Patches, k.late)) {
 		if !f.isTargetOf(patch) {
 			continue
 		}

@@ -41,6 +41,16 @@ type Document struct {
 	// nil. Nothing of it may be shown.
 	Revealed *Document
 
+	// Deployer is nil where nothing is known to apply the object. IsNamed is true where the user gave its very file.
+	Deployer *Deployer
+	IsNamed  bool
+	// Address is that of the Terraform resource that applies the object, or "".
+	Address string
+	// Planned is what a Terraform plan does to the object. It is nil elsewhere.
+	Planned *Planned
+	// Statement is set in place of an object.
+	Statement *Statement
+
 	// quotable is filled in when it is first needed. withheld are keys whose values it leaves out.
 	quotable redact.Words
 	withheld []*yaml.Node

@@ -30,6 +30,8 @@ type Notice struct {
 	HidesClass bool
 	// SwitchedOff is true where nothing failed: the values make a template render no object.
 	SwitchedOff bool
+	// BearsOnPools is true of a Fallback for values that decide what some pools are. A change to them is a warning.
+	BearsOnPools bool
 }
 
 func (n *Notice) Error() string {

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/redact"
+	"github.com/plumbline-k8s/plumbline/internal/text"
 )
 
 // schedulingFields are the fields of a workload, and of what it depends on, whose values may be shown.
@@ -62,7 +63,9 @@ func (q quoter) add(n *yaml.Node, key string, isShown bool) {
 		isIdentity := key == "metadata" && (name.Value == "name" || name.Value == "namespace")
 		isValueShown := isOwnAnnotation || isIdentity || slices.Contains(schedulingFields, name.Value)
 		if isShown {
-			isValueShown = isOwnAnnotation || key != "annotations" && !isUserData(name) && !slices.Contains(q.withheld, name)
+			// Where a --- is missing, the fields of the document before it are here too.
+			isStray := key == "" && !slices.Contains([]string{"apiVersion", "kind", "metadata", "spec", "status"}, name.Value)
+			isValueShown = isOwnAnnotation || key != "annotations" && !isStray && !isUserData(name) && !slices.Contains(q.withheld, name)
 		}
 		if isShown || isValueShown || slices.Contains(surroundingFields, name.Value) {
 			q.words.Add(name.Value)
@@ -76,8 +79,10 @@ func (q quoter) add(n *yaml.Node, key string, isShown bool) {
 	}
 }
 
+// isUserData takes in misspellings, whose values are as secret.
 func isUserData(key *yaml.Node) bool {
-	return strings.EqualFold(strings.ReplaceAll(key.Value, "_", ""), "userData") || key.Value == "customData"
+	name := strings.ToLower(strings.ReplaceAll(key.Value, "_", ""))
+	return name == "userdata" || name == "customdata" || text.Nearest(name, []string{"userdata"}, 2) != ""
 }
 
 // Quote returns the line at a position as a report may show it, and the column in that, or 0.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"strings"
 )
 
 // Tool is what turns source files into objects.
@@ -41,6 +42,18 @@ func (r *Rendering) String() string {
 	}
 }
 
+// Place is a path that tells the rendering from every other.
+func (r *Rendering) Place() string {
+	switch r.Tool {
+	case Values:
+		return r.Folder
+	case Terraform:
+		return Within(r.Folder, strings.TrimSpace(string(r.Tool)+" "+r.Variant))
+	default:
+		return Within(r.Folder, string(r.Tool))
+	}
+}
+
 // Origin says where rendered text came from.
 type Origin struct {
 	Rendering *Rendering
@@ -64,6 +77,8 @@ type Output struct {
 	// Consumed names, within the Repository, the files that the renderer has answered for. They are not read again as
 	// plain files.
 	Consumed []string
+	// Applications are what the source has another tool render.
+	Applications []Application
 }
 
 // Add parses rendered YAML or JSON, and adds its objects and its syntax errors.
@@ -101,6 +116,7 @@ func (out *Output) Merge(other Output) {
 	out.Documents = append(out.Documents, other.Documents...)
 	out.Problems = append(out.Problems, other.Problems...)
 	out.Consumed = append(out.Consumed, other.Consumed...)
+	out.Applications = append(out.Applications, other.Applications...)
 }
 
 // Unknown writes a value that cannot be worked out, as ${name}. It may stand inside a string, in place of any scalar,

@@ -38,7 +38,8 @@ var knownCauses = []knownCause{
 	cause(`(?:statat|openat|lstat|open) ([\w./-]+): no such file`, "there is no file $1"),
 	// Helm and Go's templates
 	cause(`function "(\w+)" not defined`, "Helm has no function $1"),
-	cause(`no template "([\w./-]+)" associated`, "it includes the template $1, which is not defined"),
+	cause(`(?s)(?:<include "([\w./-]+)"|<\{\{template "([\w./-]+)")[^<]*(?:no template|not defined)`, "it includes the template $1$2, which is not defined"),
+	cause(`no template ".*" associated`, "it includes a template that is not defined"),
 	cause(`nil pointer evaluating [\w {}*]+\.(\w+)`, "it reads .$1 of a value that is not set"),
 	cause(`can't evaluate field (\w+) in type`, "it reads .$1 of a value that is no map"),
 	cause(`range can't iterate over`, "it ranges over a value that is no list or map"),

@@ -24,8 +24,12 @@ type Content struct {
 	Nested bool
 	// PoolValues is true for a pool's settings without its kind, as in the values of a chart that makes pools.
 	PoolValues bool
-	// GitOps is true where Flux or Argo CD may be told which folder to apply.
+	// GitOps is true where Flux or Argo CD may be told what to apply.
 	GitOps bool
+	// Deploys is true where a chart may be installed in another way, or nodes made that are not Karpenter's.
+	Deploys bool
+	// Referable is true for what a deployer of Flux's may refer to.
+	Referable bool
 	// Workload is true for pods, and for what decides where they can run.
 	Workload bool
 	// Placed is true where pods choose their nodes.
@@ -70,9 +74,11 @@ func Text(text []byte) Content {
 	}
 	text = bytes.TrimPrefix(text, []byte("\ufeff"))
 	content := Content{
-		Mentions: containsAny(text, "arpenter", "NodePool", "NodeClass", "NodeClaim", "NodeOverlay", "AWSNodeTemplate"),
-		Placed:   containsAny(text, "nodeSelector", "nodeAffinity", "tolerations"),
-		GitOps:   containsAny(text, "kustomize.toolkit.fluxcd.io/", "argoproj.io/v1alpha1"),
+		Mentions:  containsAny(text, "arpenter", "NodePool", "NodeClass", "NodeClaim", "NodeOverlay", "AWSNodeTemplate"),
+		Placed:    containsAny(text, "nodeSelector", "nodeAffinity", "tolerations"),
+		GitOps:    containsAny(text, "kustomize.toolkit.fluxcd.io/v", "helm.toolkit.fluxcd.io/v", "argoproj.io/v1alpha1"),
+		Deploys:   containsAny(text, "helm_release", "helmCharts", "node_group", "cluster_node_pool", "eksctl.io/"),
+		Referable: containsAny(text, "kind: ConfigMap", "source.toolkit.fluxcd.io/"),
 	}
 	isBound := content.Placed ||
 		containsAny(text, "topologySpread", "runtimeClassName", "nodeName", "Unschedulable") ||

@@ -20,6 +20,11 @@ func (s *scope) call(expr *hclsyntax.FunctionCallExpr) cty.Value {
 		return s.can(expr.Args[0])
 	}
 	args := s.evaluateAll(expr.Args)
+	if s.terragrunt != nil {
+		if result, isHandled := s.terragrunt(name, args); isHandled {
+			return result
+		}
+	}
 	if len(args) == 0 {
 		return unknown(name)
 	}
@@ -86,6 +91,12 @@ func (s *scope) callOwn(name string, args []cty.Value) (result cty.Value, isHand
 		return s.length(first), true
 	case name == "lookup" && len(args) == 3:
 		return s.lookup(first, args[1], args[2]), true
+	case name == "lookup" && len(args) == 2:
+		return s.lookup(first, args[1], unknown(name)), true
+	case name == "filebase64":
+		return s.callLibrary("base64encode", []cty.Value{s.file(first)}), true
+	case name == "basename" && first.RawEquals(cty.StringVal(repositoryRoot)):
+		return unknown(name), true // the name of the checkout
 	case name == "element" && len(args) == 2 && isCollection(first):
 		return s.element(first, args[1]), true
 	case name == "coalesce":

@@ -1,6 +1,8 @@
 package terraform
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -81,10 +83,33 @@ func eitherOf(condition, first, second cty.Value) cty.Value {
 		content := strings.TrimSpace(text)
 		if content != "" && strings.Contains(text, "\n") {
 			before, after, _ := strings.Cut(text, content)
-			return cty.StringVal(before + cause.AsString() + after)
+			return cty.StringVal(before + eitherLines(cause.AsString(), before, first, second) + after)
 		}
 	}
 	return cause
+}
+
+var keyLine = regexp.MustCompile(`^([A-Za-z]\w*):(\s|$)`)
+
+// eitherLines keeps the keys of branches that are plainly fields, with unknown values. Any other field is then known to be absent.
+func eitherLines(unknown, before string, branches ...cty.Value) string {
+	indent := before[strings.LastIndexByte(before, '\n')+1:]
+	var fields []string
+	for _, branch := range branches {
+		text, _ := asText(branch)
+		for line := range strings.Lines(text) {
+			rest, isIndented := strings.CutPrefix(line, indent)
+			key := keyLine.FindStringSubmatch(rest)
+			switch {
+			case strings.TrimSpace(line) == "" || isIndented && fields != nil && strings.ContainsAny(rest[:1], " -#"):
+			case !isIndented || key == nil || indent == "":
+				return unknown
+			case !slices.Contains(fields, key[1]+": "+unknown):
+				fields = append(fields, key[1]+": "+unknown)
+			}
+		}
+	}
+	return strings.Join(fields, "\n"+indent)
 }
 
 // loop works out a for expression. Over an unknown collection it runs once, so that the known parts of its body are

@@ -3,6 +3,7 @@ package terraform
 import (
 	"encoding/base64"
 	"errors"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -62,6 +63,13 @@ func newFunctions() map[string]libraryFunction {
 		"alltrue":         truthFunction(func(values []cty.Value) bool { return !slices.ContainsFunc(values, cty.Value.False) }),
 		"anytrue":         truthFunction(func(values []cty.Value) bool { return slices.ContainsFunc(values, cty.Value.True) }),
 		"base64encode":    textFunction(func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }),
+		"base64decode":    newFunction([]cty.Type{cty.String}, cty.String, decodeBase64),
+		"index":           newFunction([]cty.Type{anyList, cty.DynamicPseudoType}, cty.Number, indexOf),
+		"log":             stdlib.LogFunc,
+		"matchkeys":       newFunction([]cty.Type{anyList, anyList, anyList}, cty.DynamicPseudoType, matchKeys),
+		"sum":             newFunction([]cty.Type{cty.List(cty.Number)}, cty.Number, sum),
+		"transpose":       newFunction([]cty.Type{cty.Map(cty.List(cty.String))}, cty.DynamicPseudoType, transpose),
+		"urlencode":       textFunction(url.QueryEscape),
 		"basename":        textFunction(path.Base),
 		"ceil":            stdlib.CeilFunc,
 		"chunklist":       stdlib.ChunklistFunc,

@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
+	"github.com/plumbline-k8s/plumbline/internal/source/sniff"
 )
 
 // library is a repository's modules. They are told apart by searching their text, and parsed only when needed.
@@ -26,6 +25,8 @@ type library struct {
 	callers map[string][]string
 	// mentions holds the files that have a pool written in them.
 	mentions []mention
+	// units holds the Terragrunt units that run each module.
+	units map[string][]variant
 }
 
 var (
@@ -40,6 +41,7 @@ func newLibrary(repo *manifest.Repository, folders []string) *library {
 		functions: newFunctions(),
 		configs:   map[string]*config{},
 		callers:   map[string][]string{},
+		units:     map[string][]variant{},
 	}
 	surveyed := map[string]bool{}
 	var withObjects, withKarpenter []string
@@ -88,7 +90,7 @@ func mayApplyObjects(text string) bool {
 			return true
 		}
 	}
-	return false
+	return sniff.Text([]byte(text)).Deploys
 }
 
 func mentionsKarpenter(text string) bool { return strings.Contains(strings.ToLower(text), "karpenter") }
@@ -138,7 +140,9 @@ var isModuleFile = endsIn(".tf", ".tofu")
 
 // filesOf yields the name and text of each of a module's files, overrides last.
 func (l *library) filesOf(folder string) iter.Seq2[string, string] {
-	names := l.list(folder, isModuleFile)
+	all := l.list(folder, isModuleFile)
+	// OpenTofu reads main.tofu in place of main.tf.
+	names := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return slices.Contains(all, strings.TrimSuffix(name, "tf")+"tofu") })
 	overrides := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isOverride(name) })
 	names = append(slices.DeleteFunc(names, isOverride), overrides...)
 	return func(yield func(name, text string) bool) {
@@ -153,7 +157,7 @@ func (l *library) filesOf(folder string) iter.Seq2[string, string] {
 
 func (l *library) configOf(folder string) *config {
 	if l.configs[folder] == nil {
-		c := &config{folder: folder, blocks: map[string]*block{}, locals: hclsyntax.Attributes{}, texts: map[string]string{}}
+		c := newConfig(folder)
 		for name, text := range l.filesOf(folder) {
 			c.add(name, text)
 		}

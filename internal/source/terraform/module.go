@@ -21,6 +21,10 @@ type module struct {
 	known map[string]outcome
 	// called holds the modules whose outputs have been asked for.
 	called map[*block]*module
+	// prefix starts the addresses of its resources.
+	prefix string
+	// terragrunt answers the functions that only a Terragrunt file has. It is nil in any other.
+	terragrunt func(name string, args []cty.Value) (cty.Value, bool)
 }
 
 func (r *run) newModule(c *config, input func(string) (cty.Value, bool)) *module {

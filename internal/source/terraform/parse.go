@@ -18,8 +18,14 @@ type config struct {
 	// ordered has the same blocks as they are written.
 	ordered []*block
 	locals  hclsyntax.Attributes
+	// moves are the moved and the removed blocks.
+	moves []*block
 	// texts holds each file, by its name in the repository.
 	texts map[string]string
+}
+
+func newConfig(folder string) *config {
+	return &config{folder: folder, blocks: map[string]*block{}, locals: hclsyntax.Attributes{}, texts: map[string]string{}}
 }
 
 // block is a variable, output, module call, data source or resource.
@@ -60,6 +66,9 @@ func (c *config) add(name, text string) {
 	for _, written := range body.Blocks {
 		if written.Type == "locals" {
 			maps.Copy(c.locals, written.Body.Attributes)
+		}
+		if written.Type == "moved" || written.Type == "removed" {
+			c.moves = append(c.moves, &block{Block: written})
 		}
 		address := addressOf(written)
 		earlier := c.blocks[address]

@@ -26,9 +26,12 @@ type plan struct {
 	Changes []struct {
 		plannedResource
 		Change struct {
-			After          json.RawMessage `json:"after"`
-			AfterUnknown   json.RawMessage `json:"after_unknown"`
-			AfterSensitive json.RawMessage `json:"after_sensitive"`
+			Actions         []string        `json:"actions"`
+			Before          json.RawMessage `json:"before"`
+			BeforeSensitive json.RawMessage `json:"before_sensitive"`
+			After           json.RawMessage `json:"after"`
+			AfterUnknown    json.RawMessage `json:"after_unknown"`
+			AfterSensitive  json.RawMessage `json:"after_sensitive"`
 		} `json:"change"`
 	} `json:"resource_changes"`
 	// State is set in place of Changes where there is no plan.
@@ -58,7 +61,7 @@ type plannedResource struct {
 	unknown   json.RawMessage
 }
 
-// ReadPlan reads the objects that will exist once a plan is applied, or that exist in a state. The input is UTF-8.
+// ReadPlan reads what a plan does to objects, or those that exist in a state. The input is UTF-8.
 func ReadPlan(file string, input io.Reader) manifest.Output {
 	var out manifest.Output
 	var decoded plan
@@ -73,22 +76,40 @@ func ReadPlan(file string, input io.Reader) manifest.Output {
 		out.Problems = append(out.Problems, problem)
 		return out
 	}
-	resources := decoded.State.Root.all()
-	for _, change := range decoded.Changes {
-		change.Values = change.Change.After
-		change.Sensitive = change.Change.AfterSensitive
-		change.unknown = change.Change.AfterUnknown
-		resources = append(resources, change.plannedResource)
-	}
 	// No line of the input is shown: it is one long line, with secrets in it.
 	from := manifest.Origin{Rendering: &manifest.Rendering{Tool: planTool, Folder: file}, File: file, Line: 1}
 	sensitive := decoded.sensitiveTexts()
-	for _, resource := range resources {
-		if resource.Mode == "managed" {
-			resource.addTo(&out, from, sensitive)
-		}
+	for _, resource := range decoded.State.Root.all() {
+		resource.addTo(&out, from, sensitive)
+	}
+	for _, planned := range decoded.Changes {
+		var before, after manifest.Output
+		change, resource := planned.Change, planned.plannedResource
+		resource.Values, resource.Sensitive = change.Before, change.BeforeSensitive
+		resource.addTo(&before, from, sensitive)
+		resource.Values, resource.Sensitive, resource.unknown = change.After, change.AfterSensitive, change.AfterUnknown
+		resource.addTo(&after, from, sensitive)
+		pairPlanned(&after, before.Documents, slices.Contains(change.Actions, "delete"))
+		out.Merge(after)
 	}
 	return out
+}
+
+// pairPlanned gives each object of a resource its earlier version, and adds those that the plan deletes.
+func pairPlanned(after *manifest.Output, before []*manifest.Document, deletes bool) {
+	for _, doc := range after.Documents {
+		doc.Planned = &manifest.Planned{}
+	}
+	for _, earlier := range before {
+		at := slices.IndexFunc(after.Documents, func(doc *manifest.Document) bool { return idOf(contentOf(doc.JSON)) == idOf(contentOf(earlier.JSON)) })
+		switch {
+		case at >= 0:
+			after.Documents[at].Planned = &manifest.Planned{Before: earlier, Replaces: deletes}
+		case deletes && after.Problems == nil:
+			earlier.Planned = &manifest.Planned{Deletes: true}
+			after.Documents = append(after.Documents, earlier)
+		}
+	}
 }
 
 func (m stateModule) all() []plannedResource {
@@ -108,7 +129,7 @@ func (r plannedResource) addTo(out *manifest.Output, from manifest.Origin, sensi
 		notice("%s passes pools to a chart as values, which were not checked", releaseRemedy)
 	}
 	argument := bodyArguments[r.Type]
-	if argument == "" {
+	if argument == "" || r.Mode != "managed" {
 		return
 	}
 	unknown := contentOf(r.unknown)[argument]

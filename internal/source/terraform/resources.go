@@ -32,8 +32,12 @@ func (m *module) applyResource(resource *block) {
 		if isUnknown(value) && m.undecodable != "" {
 			value = cty.StringVal(m.undecodable) // so that what is wrong with it is reported
 		}
+		first := len(m.Documents)
 		if !instance.applyBody(body, value) {
 			isRead = false
+		}
+		for _, doc := range m.Documents[first:] {
+			doc.Address = instance.addressOf(resource)
 		}
 	})
 	if instances == 0 {

@@ -3,6 +3,9 @@ package terraform
 import (
 	"context"
 	"fmt"
+	"maps"
+	"path"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -64,26 +67,30 @@ func (l *library) run(ctx context.Context, root string, variables variant, revea
 		latest:    map[string]*origin{},
 		reveals:   reveals,
 	}
-	r.newModule(l.configOf(root), r.inputsFrom(variables.files)).apply()
-	if len(r.Documents) > 0 {
+	inputs := r.inputsFrom(variables)
+	if variables.unit != "" {
+		inputs = r.unitInputs(variables.unit, inputs)
+		r.guessed = variables.isGuess
+	}
+	r.newModule(l.configOf(root), inputs).apply()
+	if slices.ContainsFunc(r.Documents, (*manifest.Document).IsKarpenters) || r.Applications != nil {
+		r.Consumed = append(r.Consumed, path.Join(variables.unit, UnitFile))
 		r.Consumed = append(r.Consumed, variables.files...)
 	}
 	return r
 }
 
-// inputsFrom gives the values in variable files, of which the later wins. The command line may override them.
-func (r *run) inputsFrom(files []string) func(string) (cty.Value, bool) {
+// inputsFrom gives the values in variable files, of which the later wins.
+func (r *run) inputsFrom(variables variant) func(string) (cty.Value, bool) {
 	values := map[string]hclsyntax.Expression{}
-	for _, file := range files {
-		for name, attribute := range r.variablesIn(file) {
-			values[name] = attribute.Expr
-		}
+	for _, file := range variables.files {
+		maps.Copy(values, r.variablesIn(file))
 	}
 	return func(name string) (cty.Value, bool) {
 		if values[name] == nil {
 			return cty.NilVal, false
 		}
-		r.guessed = true
+		r.guessed = r.guessed || variables.isGuess
 		return r.newModule(&config{folder: r.root}, nil).top().evaluate(values[name]), true
 	}
 }
@@ -92,6 +99,7 @@ func (r *run) inputsFrom(files []string) func(string) (cty.Value, bool) {
 func (m *module) apply() {
 	m.visited = append(m.visited, m.folder)
 	inherited := m.guessed
+	m.stateMoves()
 	for _, b := range m.ordered {
 		m.doubts = doubts{guessed: inherited}
 		m.applyBlock(b)
@@ -113,14 +121,20 @@ func (m *module) applyBlock(b *block) {
 		}
 	}()
 	switch {
+	case m.isSwitchedOff(b, "enabled"):
+		m.covered = append(m.covered, spanOf(b.Range()))
 	case b.Type == "module":
 		m.applyCall(b)
 	case b.Type == "resource" && bodyArguments[b.Labels[0]] != "":
 		m.applyResource(b)
 	case b.is("resource", "local_file") && m.leadsToKarpenter[m.root]:
 		m.applyLocalFile(b)
-	case b.is("resource", "helm_release") && m.leadsToKarpenter[m.root]:
-		m.noticeRelease(b)
+	case b.is("resource", "helm_release"):
+		m.applyRelease(b)
+	case b.Type == "resource" && labelArguments[b.Labels[0]] != "":
+		m.stateNodeGroup(b)
+	case b.Type == "variable" && versionName.MatchString(b.Labels[0]):
+		m.stateDefault(b)
 	}
 }
 
@@ -129,6 +143,7 @@ func (m *module) applyCall(call *block) {
 	folder, isLocal := localSource(m.folder, source)
 	if !isLocal {
 		m.noticeRemoteCall(call, source)
+		m.stateRemoteCall(call)
 		return
 	}
 	if !m.leadsToObjects[folder] {
@@ -139,6 +154,7 @@ func (m *module) applyCall(call *block) {
 		defer ascend()
 		callee := instance.callee(call)
 		if callee != nil {
+			callee.prefix = instance.addressOf(call) + "."
 			callee.apply()
 		}
 	})

@@ -10,15 +10,16 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 )
 
-// Render reads the modules in the folders, which are names in the repository. A module that another one calls is read
-// through its callers, with their arguments.
-func Render(ctx context.Context, repo *manifest.Repository, folders []string) manifest.Output {
+// Render reads the modules in the folders, which are names in the repository. A module that another one calls, or that
+// one of the Terragrunt units runs, is read with their arguments.
+func Render(ctx context.Context, repo *manifest.Repository, folders, units []string) manifest.Output {
 	ctx, cancel := context.WithTimeout(ctx, maxTime)
 	defer cancel()
 	modules := newLibrary(repo, folders)
+	modules.addUnits(&run{library: modules, ctx: ctx}, units)
 	var all result
 	for _, root := range modules.callersFirst(folders) {
-		if slices.Contains(all.visited, root) {
+		if slices.Contains(all.visited, root) && modules.units[root] == nil {
 			continue
 		}
 		all.merge(modules.renderInTime(ctx, root))
@@ -30,6 +31,10 @@ func Render(ctx context.Context, repo *manifest.Repository, folders []string) ma
 		}
 	}
 	all.addPlainFiles(repo)
+	by := &manifest.Deployer{Name: "Terraform"}
+	for _, doc := range all.Documents {
+		doc.Deployer = by
+	}
 	all.Problems = append(all.Problems, unreadFiles(repo, modules.mentions, all)...)
 	slices.Sort(all.Consumed)
 	all.Consumed = slices.Compact(all.Consumed)

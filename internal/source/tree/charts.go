@@ -20,6 +20,8 @@ type chart struct {
 	*entry
 	folder string
 	files  []*entry
+	// isInstalled is true once a deployer has given its values.
+	isInstalled bool
 }
 
 // chartsIn finds the charts, and takes their templates out of the files that are read plainly.
@@ -58,18 +60,27 @@ func chartsIn(repo *repository) []*chart {
 	return charts
 }
 
-func (r *reader) renderCharts(ctx context.Context, repo *repository) error {
-	for _, c := range chartsIn(repo) {
-		installs, err := r.installsOf(c)
+// matters reports whether the chart may make objects of Karpenter's, or workloads that aim at pools.
+func (c *chart) matters() bool {
+	mentions := func(e *entry) bool { return e.content.Mentions }
+	return c.named || slices.ContainsFunc(c.files, mentions) || helm.PacksObjects(c.repo.Repository, c.folder)
+}
+
+// renderCharts renders those that no deployer installs.
+func (b *builder) renderCharts(ctx context.Context) error {
+	for _, c := range b.walkedCharts {
+		if c.isInstalled {
+			continue
+		}
+		installs, err := b.installsOf(c)
 		if err != nil {
 			return err
 		}
-		mentions := c.named || slices.ContainsFunc(c.files, func(e *entry) bool { return e.content.Mentions })
+		b.attach(c.entry, helm.Statements(b.repo.Repository, c.folder, nil))
 		for _, options := range installs {
-			if !mentions && len(options.Values) == 0 {
-				continue
+			if len(options.Values) > 0 || c.matters() {
+				b.attach(c.entry, b.follow(ctx, b.renderChart(ctx, c, options), 0))
 			}
-			r.renderChart(ctx, c, options)
 		}
 	}
 	return nil
@@ -142,12 +153,12 @@ func (r *reader) parseValues(files []string, read func(shown string) ([]byte, er
 	return parsed, nil
 }
 
-func (r *reader) renderChart(ctx context.Context, c *chart, options helm.Options) {
+func (r *reader) renderChart(ctx context.Context, c *chart, options helm.Options) manifest.Output {
 	out, err := helm.Render(ctx, r.process, c.repo.Repository, c.folder, options)
 	isIdle := err != nil || len(out.Problems) == 0 && !slices.ContainsFunc(out.Documents, (*manifest.Document).IsKarpenters)
 	for _, e := range c.files {
 		// These are in a chart that does not load, or in a subchart that is switched off.
-		if isIdle && e.content.HoldsObject() && c.repo.consumed[e.name] && (err != nil || len(options.Values) == 0) {
+		if isIdle && e.content.HoldsObject() && c.repo.consumed[e.name] && (err != nil || len(options.Values) == 0 && options.Installed == nil) {
 			out.Problems = append(out.Problems, notRendered(c, e, err))
 		}
 		if path.Base(e.name) == "values.yaml" && !e.content.HoldsObject() && !isIdle {
@@ -157,10 +168,7 @@ func (r *reader) renderChart(ctx context.Context, c *chart, options helm.Options
 	if errors.Is(err, worker.ErrStopped) && len(out.Problems) == 0 {
 		out.Problems = append(out.Problems, notRendered(c, c.entry, err))
 	}
-	if len(options.Values) == 0 && slices.ContainsFunc(out.Documents, (*manifest.Document).IsKarpenters) {
-		out.Problems = append(out.Problems, helmfileNotices(c)...)
-	}
-	r.attach(c.entry, out)
+	return out
 }
 
 func notRendered(c *chart, e *entry, failure error) *manifest.Notice {

@@ -19,7 +19,7 @@ const maxNesting = 3
 
 // addDocument adds a document if it can matter, and the objects that it carries, as a HelmRelease does in its values.
 func addDocument(out *manifest.Output, doc *manifest.Document) {
-	if doc.IsKarpenters() {
+	if doc.IsKarpenters() || doc.Statement != nil {
 		out.Documents = append(out.Documents, doc)
 		return
 	}
@@ -46,7 +46,11 @@ func addDocument(out *manifest.Output, doc *manifest.Document) {
 		if rendering == nil {
 			rendering = &manifest.Rendering{Tool: manifest.Values, Folder: doc.File}
 		}
+		first := len(out.Documents)
 		(&carrier{out: out, rendering: rendering}).search(doc, 0)
+		for _, carried := range out.Documents[first:] {
+			carried.Deployer = doc.Deployer
+		}
 	}
 }
 

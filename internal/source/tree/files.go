@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"github.com/plumbline-k8s/plumbline/internal/source/deployer"
 	"io"
 	"os"
 	"regexp"
@@ -17,7 +18,7 @@ import (
 )
 
 // read yields what was rendered for the entry, and then what is written in it.
-func (r *reader) read(e *entry) documents {
+func (e *entry) read(written documents) documents {
 	return func(yield func(*manifest.Document, error) bool) {
 		for doc, err := range all(e.output) {
 			if !yield(doc, err) {
@@ -25,7 +26,10 @@ func (r *reader) read(e *entry) documents {
 			}
 		}
 		e.output = manifest.Output{}
-		for doc, err := range r.written(e) {
+		for doc, err := range written {
+			if doc != nil {
+				doc.IsNamed = e.named
+			}
 			if doc != nil && !e.markPatches(doc) {
 				continue
 			}
@@ -60,10 +64,10 @@ func (r *reader) written(e *entry) documents {
 	switch {
 	case e.format == stdin:
 		return r.readStdin()
-	case e.format == plain && e.named:
+	case e.format == plain && e.named && !e.isScanned:
 		return e.stream()
 	case e.repo.consumed[e.name] || r.values[r.layout.absolute(e.path)] != nil:
-	case e.isLong:
+	case e.isLong || e.format == plain && e.named && !e.content.HoldsObject() && !e.answered:
 		return e.stream()
 	case e.isWorthReading():
 		out = r.readFound(e)
@@ -76,7 +80,7 @@ func (e *entry) isWorthReading() bool {
 	case plain, kustomizationFile:
 		return e.content.Mentions || e.content.Workload
 	case substituted:
-		return e.content.HoldsObject()
+		return e.content.HoldsObject() && !e.answered
 	case program:
 		return e.content.HoldsObject() && e.content.Kind != model.NodeClaim
 	default:
@@ -135,7 +139,7 @@ func (e *entry) stream() documents {
 // readManifest reads YAML or JSON, and reports its syntax only if it holds an object of Karpenter's.
 func (r *reader) readManifest(e *entry, text []byte) manifest.Output {
 	var out manifest.Output
-	var broken []error
+	var broken, unrendered []error
 	isRelated := e.content.HoldsObject()
 	var templateLines []int
 	for doc, err := range manifest.ParseAny(e.path, text) {
@@ -143,8 +147,10 @@ func (r *reader) readManifest(e *entry, text []byte) manifest.Output {
 		switch {
 		case errors.As(err, &syntax) && syntax.Unrendered:
 			templateLines = append(templateLines, syntax.Line)
+			unrendered = append(unrendered, err)
 		case err != nil:
 			broken = append(broken, err)
+		case e.answered && (deployer.Is(doc) || doc.Kind == ""):
 		case e.content.HoldsObject() && doc.InputOf() != manifest.NoTool && (doc.IsKarpenters() || doc.InputOf() == manifest.YTT || strings.HasPrefix(doc.Kind, "ENC[")):
 			return manifest.Output{Problems: []error{unread(e.path, text, doc.InputOf())}}
 		default:
@@ -158,6 +164,8 @@ func (r *reader) readManifest(e *entry, text []byte) manifest.Output {
 	}
 	templates := objectsAt(text, templateLines)
 	switch {
+	case e.named && templates != nil:
+		out.Problems = append(out.Problems, slices.Concat(broken, unrendered)...)
 	case e.content.HoldsObject() && templates != nil:
 		out.Problems = append(out.Problems, unread(e.path, templates, manifest.NoTool))
 	case isRelated:
@@ -165,9 +173,9 @@ func (r *reader) readManifest(e *entry, text []byte) manifest.Output {
 		if !r.AsWritten {
 			markersAsUnknown(&out, func(string) []byte { return text })
 		}
-	case e.content.PoolValues && e.format == plain && !isChartTest.Match(text):
+	case e.content.PoolValues && e.format == plain && !e.answered && !isChartTest.Match(text):
 		out.Problems = append(out.Problems, &manifest.Notice{
-			Kind: manifest.Fallback, File: e.path, Line: e.content.Line,
+			Kind: manifest.Fallback, File: e.path, Line: e.content.Line, BearsOnPools: true,
 			Problem: "this file has a pool's settings and no NodePool, as a chart's values do, so they were not checked",
 			Remedy:  "Give them with their chart: plumbline check CHART --values " + manifest.Argument(e.path),
 		})

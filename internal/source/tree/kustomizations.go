@@ -3,6 +3,7 @@ package tree
 import (
 	"context"
 	"errors"
+	"github.com/plumbline-k8s/plumbline/internal/text"
 	"path"
 	"slices"
 
@@ -12,36 +13,67 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/source/sniff"
 )
 
-// builder builds the kustomizations of one repository.
+// builder renders the sources of one repository.
 type builder struct {
 	*reader
 	repo     *repository
 	contents map[string]sniff.Content
 	// tried holds those that were built, or given up on, as a whole.
 	tried map[*kustomize.Kustomization]bool
-	// applied holds the folders that Flux or Argo CD applies.
-	applied map[string]bool
+	// failing holds those whose bases are being built in their place.
+	failing map[*kustomize.Kustomization]bool
+	found   map[*entry]*kustomize.Kustomization
+	// users holds, for each base and each file of objects, the folders of the kustomizations that build on it.
+	users map[string][]string
+	// charts holds those that were walked, and what is known of other folders.
+	walkedCharts []*chart
+	charts       map[string]*chart
+	// takenAlone holds the paths of the files whose deployers are read as they are written.
+	takenAlone map[string]bool
+	referables map[string][]*manifest.Document
 }
 
-// buildKustomizations builds each kustomization that no other one includes, or that is also applied alone.
-func (r *reader) buildKustomizations(ctx context.Context, repo *repository) {
-	b := &builder{reader: r, repo: repo, contents: map[string]sniff.Content{}, tried: map[*kustomize.Kustomization]bool{}}
-	found := b.find()
-	if len(found) == 0 || r.AsWritten {
-		return
+func (r *reader) newBuilder(repo *repository) *builder {
+	b := &builder{
+		reader: r, repo: repo, contents: map[string]sniff.Content{}, tried: map[*kustomize.Kustomization]bool{},
+		failing: map[*kustomize.Kustomization]bool{}, walkedCharts: chartsIn(repo), charts: map[string]*chart{}, takenAlone: map[string]bool{},
 	}
-	b.applied = repo.appliedFolders()
-	users := b.usersOfParts(found)
-	for _, e := range repo.entries {
-		k := found[e]
-		if k == nil || len(users[k.Folder]) > 0 && !b.isAppliedAlone(k.Folder, users[k.Folder]) {
+	for _, c := range b.walkedCharts {
+		b.charts[c.folder] = c
+	}
+	b.found = b.find()
+	b.users = b.usersOfParts(b.found)
+	return b
+}
+
+// buildKustomizations builds each kustomization that nothing else applies or includes, or that is also applied alone.
+func (b *builder) buildKustomizations(ctx context.Context) error {
+	for _, e := range b.repo.entries {
+		k := b.found[e]
+		if k == nil || b.tried[k] || len(b.users[k.Folder]) > 0 && !b.isAppliedAlone(k.Folder) {
 			continue
 		}
-		out := b.build(ctx, k)
-		isAlsoPlain := func(name string) bool { return len(users[name]) > 0 && b.isAppliedAlone(name, users[name]) }
-		out.Consumed = slices.DeleteFunc(out.Consumed, isAlsoPlain)
-		r.attach(e, out)
+		b.tried[k] = true
+		out := b.build(ctx, k, b.renderingOf(k))
+		out.Consumed = slices.DeleteFunc(out.Consumed, func(name string) bool { return len(b.users[name]) > 0 && b.isAppliedAlone(name) })
+		out.State(&manifest.Statement{}, manifest.Document{File: e.path, Rendering: b.renderingOf(k)})
+		claim(&out, &manifest.Deployer{Name: "the kustomization " + b.repo.Path(k.Folder), File: e.path, Line: 1, LeavesBehind: true})
+		b.attach(e, b.follow(ctx, out, 0))
 	}
+	return nil
+}
+
+// isAppliedAlone reports whether a declared environment has a file or folder, and none of the kustomizations that build on
+// it. So it is where staging patches production's files.
+func (b *builder) isAppliedAlone(name string) bool {
+	environments := b.layout.EnvironmentsOf(b.repo.Path(name))
+	isOwn := func(index int) bool { return slices.Contains(environments, index) }
+	sharesOne := func(user string) bool { return slices.ContainsFunc(b.layout.EnvironmentsOf(b.repo.Path(user)), isOwn) }
+	return len(environments) > 0 && !slices.ContainsFunc(b.users[name], sharesOne)
+}
+
+func (b *builder) renderingOf(k *kustomize.Kustomization) *manifest.Rendering {
+	return &manifest.Rendering{Tool: manifest.Kustomize, Folder: b.repo.Path(k.Folder)}
 }
 
 // find reads the kustomizations among the entries, and notes their patches.
@@ -63,7 +95,6 @@ func (b *builder) find() map[*entry]*kustomize.Kustomization {
 	return found
 }
 
-// usersOfParts returns, for each base and each file of objects, the folders of the kustomizations that build on it.
 func (b *builder) usersOfParts(found map[*entry]*kustomize.Kustomization) map[string][]string {
 	users := map[string][]string{}
 	for _, user := range found {
@@ -76,18 +107,18 @@ func (b *builder) usersOfParts(found map[*entry]*kustomize.Kustomization) map[st
 	return users
 }
 
-func (b *builder) build(ctx context.Context, k *kustomize.Kustomization) manifest.Output {
-	if k == nil || b.tried[k] || k.IsComponent {
+func (b *builder) build(ctx context.Context, k *kustomize.Kustomization, rendering *manifest.Rendering) manifest.Output {
+	if k.IsComponent {
 		return manifest.Output{}
 	}
-	b.tried[k] = true
 	files := b.filesOf(k)
 	// Pods that choose no nodes are the same to us before and after a build.
-	holdsObjects := b.any(files, sniff.Content.HoldsObject) || b.contentOf(k.File).NamesKind || k.IsBroken() && b.hasObjectsIn(k.Folder)
-	if !holdsObjects && !b.any(files, func(c sniff.Content) bool { return c.Placed }) {
+	holdsObjects := b.any(files, sniff.Content.HoldsObject) || b.contentOf(k.File).NamesKind || k.IsBroken() && (b.hasObjectsIn(k.Folder) || b.mayMeanPools(k))
+	hasCharts := slices.ContainsFunc(b.repo.kustomizations.Closure(k), func(part *kustomize.Kustomization) bool { return part.Charts != nil })
+	if !holdsObjects && !hasCharts && !b.any(files, func(c sniff.Content) bool { return c.Placed || c.GitOps && c.Mentions }) {
 		return manifest.Output{}
 	}
-	result, err := b.repo.kustomizations.Build(ctx, b.process, k)
+	result, err := b.repo.kustomizations.Build(ctx, b.process, k, rendering)
 	if err != nil {
 		out := b.fallBack(ctx, k)
 		if holdsObjects {
@@ -101,8 +132,10 @@ func (b *builder) build(ctx context.Context, k *kustomize.Kustomization) manifes
 		}
 	}
 	b.allowForTemplates(&result.Output)
-	// The build drops helmCharts, whose inline values may hold objects.
-	result.Consumed = slices.DeleteFunc(result.Consumed, func(name string) bool { return kustomize.IsFile(name) && b.contentOf(name).HoldsObject() })
+	// The build drops the helmCharts that are kept elsewhere, whose inline values may hold objects.
+	result.Consumed = slices.DeleteFunc(result.Consumed, func(name string) bool {
+		return kustomize.IsFile(name) && b.contentOf(name).HoldsObject() && len(result.Omissions) > 0
+	})
 	return result.Output
 }
 
@@ -110,8 +143,8 @@ func (b *builder) build(ctx context.Context, k *kustomize.Kustomization) manifes
 func (b *builder) allowForTemplates(out *manifest.Output) {
 	textOf := func(file string) []byte {
 		name, _ := b.repo.Name(file) // the build has read it
-		text, _ := b.repo.ReadText(name)
-		return text
+		written, _ := b.repo.ReadText(name)
+		return written
 	}
 	for i, problem := range out.Problems {
 		var syntax *manifest.SyntaxError
@@ -120,6 +153,17 @@ func (b *builder) allowForTemplates(out *manifest.Output) {
 		}
 	}
 	markersAsUnknown(out, textOf)
+}
+
+// mayMeanPools reports whether what a kustomization lists and the repository lacks is a misspelt folder or file of objects.
+func (b *builder) mayMeanPools(k *kustomize.Kustomization) bool {
+	var holders []string
+	for _, e := range b.repo.entries {
+		if e.content.HoldsObject() {
+			holders = append(holders, Ancestry(e.name)...)
+		}
+	}
+	return slices.ContainsFunc(k.Absent(), func(name string) bool { return text.Nearest(name, holders, 2) != "" })
 }
 
 func (b *builder) hasObjectsIn(folder string) bool {
@@ -138,6 +182,8 @@ func (b *builder) failure(k *kustomize.Kustomization, err error) *manifest.Notic
 
 // fallBack builds the bases of a kustomization that does not build, and leaves its files to be read plainly.
 func (b *builder) fallBack(ctx context.Context, k *kustomize.Kustomization) manifest.Output {
+	b.failing[k] = true
+	defer delete(b.failing, k)
 	var out manifest.Output
 	changes := append([]string{k.File}, k.Patches...)
 	for _, folder := range k.Includes {
@@ -145,7 +191,10 @@ func (b *builder) fallBack(ctx context.Context, k *kustomize.Kustomization) mani
 		if base != nil && base.IsComponent {
 			changes = append(changes, b.filesOf(base)...)
 		}
-		out.Merge(b.build(ctx, base))
+		if base != nil && !b.failing[base] {
+			b.tried[base] = true
+			out.Merge(b.build(ctx, base, b.renderingOf(base)))
+		}
 	}
 	// A patch that was not applied might have mended any fault.
 	isPatched := b.any(changes, func(c sniff.Content) bool { return c.NamesKind })
@@ -179,10 +228,13 @@ func (b *builder) any(files []string, holds func(sniff.Content) bool) bool {
 
 // contentOf also knows the files outside the folders that were walked, where bases often are.
 func (b *builder) contentOf(name string) sniff.Content {
+	if e := b.repo.byName[name]; e != nil && e.isScanned {
+		return e.content
+	}
 	content, isKnown := b.contents[name]
 	if !isKnown {
-		text, _ := b.repo.ReadText(name) // the build reports a file that cannot be read
-		content = sniff.Text(text)
+		written, _ := b.repo.ReadText(name) // the build reports a file that cannot be read
+		content = sniff.Text(written)
 		b.contents[name] = content
 	}
 	return content

@@ -46,7 +46,7 @@ func markersAsUnknown(out *manifest.Output, textOf func(file string) []byte) {
 		out.Problems = append(out.Problems, &manifest.Notice{
 			Kind: manifest.Fallback, File: doc.File, Line: 1 + bytes.Count(before, []byte("\n")),
 			Problem: text.Quote(m.first) + " looks like a placeholder, so it and any others in this file were taken as unknown",
-			Remedy:  "Fill it in before the file is applied. To check the file as it stands, run: plumbline check " + manifest.Argument(doc.File),
+			Remedy:  "Fill it in before the file is applied. To check the file as it stands, run: plumbline check - < " + manifest.Argument(doc.File),
 		})
 	}
 }

@@ -105,7 +105,7 @@ func (l *Layout) fromBase(written string) string {
 	if filepath.IsAbs(written) {
 		return l.Relative(written)
 	}
-	return path.Clean(filepath.ToSlash(written))
+	return l.Relative(filepath.Join(l.base, written))
 }
 
 // Relative turns a document's path into a slash-separated one that starts from the working folder, or from Dir.
@@ -160,7 +160,8 @@ func (l *Layout) excludes(shown string, walked ...string) bool {
 	}
 	for _, name := range names {
 		for _, pattern := range l.exclude {
-			if name != "." && (doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern, path.Base(name))) {
+			atAnyDepth := !strings.Contains(pattern, "/") && doublestar.MatchUnvalidated(pattern, path.Base(name))
+			if name != "." && (atAnyDepth || doublestar.MatchUnvalidated(pattern, name)) {
 				return true
 			}
 		}

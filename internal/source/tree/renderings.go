@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"github.com/plumbline-k8s/plumbline/internal/source/deployer"
 	"path"
 	"slices"
 
@@ -12,22 +13,23 @@ import (
 )
 
 // readModules reads all of a repository's Terraform at once, since its modules call each other.
-func (r *reader) readModules(ctx context.Context, repo *repository) {
+func (b *builder) readModules(ctx context.Context) error {
 	var first *entry
-	var folders []string
-	mentions := false
-	for _, e := range repo.entries {
-		mentions = mentions || e.named || e.content.Mentions
+	var folders, units []string
+	for _, e := range b.repo.entries {
 		if e.format == terraformFile {
 			first = cmp.Or(first, e)
 			folders = append(folders, path.Dir(e.name))
 		}
+		if path.Base(e.name) == terraform.UnitFile {
+			units = append(units, path.Dir(e.name))
+		}
 	}
-	if first == nil || !mentions {
-		return
+	if first != nil && b.repo.mentions {
+		slices.Sort(folders)
+		b.attach(first, b.follow(ctx, terraform.Render(ctx, b.repo.Repository, slices.Compact(folders), units), 0))
 	}
-	slices.Sort(folders)
-	r.attach(first, terraform.Render(ctx, repo.Repository, slices.Compact(folders)))
+	return nil
 }
 
 // attach keeps a rendering's output, to be yielded in the place of the entry.
@@ -36,7 +38,11 @@ func (r *reader) attach(e *entry, out manifest.Output) {
 		e.repo.consumed[name] = true
 	}
 	for _, doc := range out.Documents {
-		if !r.layout.excludes(doc.File, r.walked...) {
+		switch {
+		case r.layout.excludes(doc.File, r.walked...):
+		case doc.Deployer != nil && doc.Rendering == nil && !deployer.Is(doc) && doc.Deployer.Place != "":
+			e.output.Documents = append(e.output.Documents, doc) // what it carries has been found
+		default:
 			addDocument(&e.output, doc)
 		}
 	}

@@ -7,11 +7,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"github.com/plumbline-k8s/plumbline/internal/parallel"
+	"github.com/plumbline-k8s/plumbline/internal/source/helmfile"
 	"io"
 	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/gitref"
@@ -42,10 +45,16 @@ func Read(ctx context.Context, options Options) iter.Seq2[*manifest.Document, er
 				return
 			}
 		}
-		for _, e := range r.entries {
-			for doc, err := range r.read(e) {
-				if !yield(doc, err) {
-					return
+		// Files are parsed a few at a time, so that all processors work and little is held.
+		const atOnce = 256
+		for entries := range slices.Chunk(r.entries, atOnce) {
+			written := make([]documents, len(entries))
+			parallel.Each(len(entries), func(i int) { written[i] = r.written(entries[i]) })
+			for i, e := range entries {
+				for doc, err := range e.read(written[i]) {
+					if !yield(doc, err) {
+						return
+					}
 				}
 			}
 		}
@@ -53,7 +62,7 @@ func Read(ctx context.Context, options Options) iter.Seq2[*manifest.Document, er
 }
 
 // ServeIfChild must be the first call of every program that calls Read, which starts that program again to render.
-func ServeIfChild() { worker.ServeIfChild(helm.Job, kustomize.Job) }
+func ServeIfChild() { worker.ServeIfChild(helm.Job, kustomize.Job, helmfile.Job) }
 
 type reader struct {
 	Options
@@ -84,6 +93,8 @@ type repository struct {
 	patches, patched map[string]bool
 	// ignored holds the files and folders that Git ignores.
 	ignored map[string]bool
+	// mentions is true if some file speaks of Karpenter.
+	mentions bool
 }
 
 func (r *reader) close() {
@@ -91,6 +102,24 @@ func (r *reader) close() {
 	for _, repo := range r.repositories {
 		_ = repo.Close() // nothing was written
 	}
+}
+
+// source finds one kind of input among a repository's files, and attaches what it renders to them.
+type source struct {
+	read func(*builder, context.Context) error
+	// deploys is true of one that only says how files are applied.
+	deploys bool
+}
+
+// sources come in the order of their claim: what one has applied, a later one does not render again with its defaults.
+var sources = []source{
+	{(*builder).readDeployers, true},
+	{(*builder).readHelmfiles, true},
+	{(*builder).readModules, false},
+	{(*builder).buildKustomizations, true},
+	{(*builder).readLeftDeployers, true},
+	{(*builder).renderCharts, false},
+	{(*builder).readNodeGroups, true},
 }
 
 // prepare finds the files and renders what needs it, which decides what is left to be read plainly.
@@ -105,11 +134,15 @@ func (r *reader) prepare(ctx context.Context) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, renderingTime, fmt.Errorf("all renderings together take more than %s", renderingTime))
 	defer cancel()
 	for _, repo := range r.repositories {
-		if err := r.renderCharts(ctx, repo); err != nil {
-			return err
+		b := r.newBuilder(repo)
+		for _, source := range sources {
+			if r.AsWritten && source.deploys {
+				continue
+			}
+			if err := source.read(b, ctx); err != nil {
+				return err
+			}
 		}
-		r.buildKustomizations(ctx, repo)
-		r.readModules(ctx, repo)
 	}
 	return r.checkValuesUsed()
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"github.com/plumbline-k8s/plumbline/internal/source/helmfile"
+	"github.com/plumbline-k8s/plumbline/internal/source/terraform"
 	"io"
 	"io/fs"
 	"os"
@@ -34,7 +36,10 @@ type entry struct {
 	// named is true for a file that the user gave, which is then read whatever it holds.
 	named   bool
 	content sniff.Content
-	isLong  bool
+	// isScanned is true once content is known.
+	isScanned, isLong bool
+	// answered is true where what the deployers in the file apply has been rendered.
+	answered bool
 	// text is kept from the scan for a small file of objects, which spares reading it again.
 	text []byte
 	// output is what was rendered from the chart, kustomization or modules that this file stands for, or a notice.
@@ -138,7 +143,7 @@ func (r *reader) addLink(e *entry) {
 		r.add(e)
 	case e.format == plain:
 		r.notices = append(r.notices, &manifest.Notice{
-			Kind: manifest.Fallback, File: e.path,
+			Kind: manifest.Unread, File: e.path,
 			Problem: "this link was not followed, since it is absolute, or leads out of the repository or into .git",
 			Remedy:  "To check what it holds, run: plumbline check " + manifest.Argument(e.path),
 		})
@@ -184,14 +189,16 @@ func (r *reader) scan() {
 		if e.repo != nil {
 			e.repo.entries = append(e.repo.entries, e)
 			e.repo.byName[e.name] = e
+			e.repo.mentions = e.repo.mentions || e.named || e.content.Mentions
 		}
 	}
 }
 
 func (e *entry) scan(buffer *bytes.Buffer) {
-	if e.named {
-		return // it may be a pipe, which can be read only once
+	if e.named && !e.isSmallFile() {
+		return
 	}
+	e.isScanned = true
 	buffer.Reset()
 	file, err := os.Open(e.path)
 	if err == nil {
@@ -208,6 +215,13 @@ func (e *entry) scan(buffer *bytes.Buffer) {
 	}
 }
 
+// isSmallFile is false for a pipe, which can be read only once, and for a dump, which is read piece by piece.
+func (e *entry) isSmallFile() bool {
+	const small = 1 << 20
+	info, err := os.Stat(e.path)
+	return e.repo != nil && err == nil && info.Mode().IsRegular() && info.Size() <= small
+}
+
 // takeText returns the file as UTF-8, and lets go of it.
 func (e *entry) takeText() ([]byte, error) {
 	text := e.text
@@ -221,6 +235,6 @@ func (e *entry) takeText() ([]byte, error) {
 func (r *reader) matters(e *entry) bool {
 	isSkipped := r.SkipFreePods && e.content.OnlyFreePods
 	isWorkload := e.content.Workload && e.format == plain && !isSkipped
-	isInstaller := e.content.GitOps || isHelmfile(e.name)
+	isInstaller := e.content.GitOps || e.content.Referable || e.content.Deploys || helmfile.IsFile(e.name) || path.Base(e.name) == terraform.UnitFile
 	return e.named || e.isLong || e.content.Mentions || isWorkload || isInstaller || e.format.standsForFolder() || e.output.Problems != nil
 }
