@@ -198,6 +198,10 @@ func (w *World) Pool(name string) *Object { return w.Get(GroupKind{Group, NodePo
 func (w *World) ClassOf(o *Object) *Object {
 	ref := o.Node.ClassRef
 	class := w.Get(ref.GroupKind(), ref.Name)
+	// Before v1 a reference needs only the name.
+	if at := slices.IndexFunc(w.classes, func(c *Object) bool { return ref.Group == "" && c.Name == ref.Name }); at >= 0 && o.APIVersion == Group+"/v1beta1" {
+		return w.classes[at]
+	}
 	if class == nil || class.Class == nil {
 		return nil
 	}

@@ -52,10 +52,17 @@ func (j *judgement) doubtOn(pass *rule.Pass, f *rule.Fault) string {
 			doubt = cmp.Or(doubt, "This is only a warning, since the two may be for different clusters; declare environments in the configuration to be sure.")
 		}
 	}
-	if doubt == "" && pass.Release.IsAssumed && pass.Facts.CRDs == nil && o.Source != nil && !pass.Provider.Traits().Managed {
-		return j.doubtOnRelease(pass, f)
+	if doubt == "" {
+		return j.doubtOnAssumedRelease(pass, f)
 	}
 	return doubt
+}
+
+func (j *judgement) doubtOnAssumedRelease(pass *rule.Pass, f *rule.Fault) string {
+	if pass.Release.IsAssumed && pass.Facts.CRDs == nil && pass.Object.Source != nil && !pass.Provider.Traits().Managed {
+		return j.doubtOnRelease(pass, f)
+	}
+	return ""
 }
 
 // doubtOnRelease looks for a release in use under which the object does not fail in this way.

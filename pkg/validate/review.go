@@ -43,7 +43,7 @@ func (j *judgement) reviewOf(in Input) (r *review) {
 	}
 	j.findFaults(r.pass)
 	if r.stored != nil && r.stored.FromManifest() && !bytes.Equal(r.stored.JSON, r.object.JSON) {
-		r.isRepair = j.hasRefusal(r.earlierPass(), r.pass.Faults)
+		r.isRepair = j.hasRefusal(r.earlierPass(), r.pass.Faults, j.doubtOnAssumedRelease)
 	}
 	if r.stored != nil && !r.isRepair {
 		r.pass.Stored = r.stored
@@ -54,7 +54,7 @@ func (j *judgement) reviewOf(in Input) (r *review) {
 		if r.stored != nil {
 			earlier = r.earlierPass().Faults
 		}
-		r.isRefused = j.hasRefusal(r.pass, earlier)
+		r.isRefused = j.hasRefusal(r.pass, earlier, j.doubtOn)
 	}
 	return r
 }
@@ -95,7 +95,7 @@ func (j *judgement) isChecked(o *model.Object, world *model.World) bool {
 }
 
 func violationsOf(o *model.Object, crds model.CRDs) []release.Violation {
-	if o.Class != nil && (o.Provider.Traits().Managed || crds.Schema.Kind(o.Group(), o.Kind) == nil) {
+	if o.Class != nil && o.Group() != model.Group && (o.Provider.Traits().Managed || crds.Schema.Kind(o.Group(), o.Kind) == nil) {
 		return nil // we do not have its CRD
 	}
 	violations := crds.Violations(o)
@@ -133,11 +133,12 @@ func (r *review) earlierPass() *rule.Pass {
 
 func isRefusal(f rule.Fault) bool { return f.Consequence.IsRefusal }
 
-// hasRefusal reports whether the API server surely refuses the object for a fault that its other version does not share.
-func (j *judgement) hasRefusal(pass *rule.Pass, others []rule.Fault) bool {
+// hasRefusal reports whether the API server refuses the object for a fault that its other version does not share. An earlier
+// version that is refused with assumed values counts as refused, since nothing says that it was ever stored.
+func (j *judgement) hasRefusal(pass *rule.Pass, others []rule.Fault, doubt func(*rule.Pass, *rule.Fault) string) bool {
 	isShared := findOld(pass.Faults, others)
 	for i := range pass.Faults {
-		if isRefusal(pass.Faults[i]) && !isShared[i] && j.doubtOn(pass, &pass.Faults[i]) == "" {
+		if isRefusal(pass.Faults[i]) && !isShared[i] && doubt(pass, &pass.Faults[i]) == "" {
 			return true
 		}
 	}
@@ -146,7 +147,7 @@ func (j *judgement) hasRefusal(pass *rule.Pass, others []rule.Fault) bool {
 
 func (j *judgement) isNeverStored(o *model.Object) (isRefused bool) {
 	defer j.survive(o.At(""), new(Result))
-	return o.Source != nil && j.hasRefusal(j.findFaults(j.passOf(Input{Object: o}, j.Before)), nil)
+	return o.Source != nil && j.hasRefusal(j.findFaults(j.passOf(Input{Object: o}, j.Before)), nil, j.doubtOnAssumedRelease)
 }
 
 func (r *review) addEffects(change *rule.Change) {
@@ -173,6 +174,10 @@ func (r *review) conclude() (result Result) {
 	isOld := make([]bool, len(faults))
 	if r.stored != nil && r.circumstances.Occasion.HasPast() && len(faults) > 0 {
 		isOld = findOld(faults, r.earlierPass().Faults)
+	}
+	for i := range faults {
+		// A repair is a create, so what still keeps the object out is news.
+		isOld[i] = isOld[i] && (!r.isRepair || !isRefusal(faults[i]))
 	}
 	result.Skipped = policy.Heeded(r.pass.Skipped...)
 	var said causes

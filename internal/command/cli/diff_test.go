@@ -87,7 +87,7 @@ func TestDiffOfFolders(t *testing.T) {
 		"values that were not given": {
 			both: files{"Chart.yaml": chartFile, "templates/web.yaml": chartTemplate, "values.yaml": "lane: none", "values-dev.yaml": "lane: fast"},
 			old:  files{"values-prod.yaml": "lane: fast"}, new: files{"values-prod.yaml": "lane: slow"},
-			want: "note not-read new/values-prod.yaml",
+			want: "warning not-read new/values-prod.yaml",
 		},
 		"a chart stops rendering": {
 			both: files{"Chart.yaml": chartFile, "templates/web.yaml": chartTemplate}, old: files{"values.yaml": "lane: fast"}, new: files{"values.yaml": "lane: ["},

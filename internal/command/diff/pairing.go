@@ -156,7 +156,9 @@ func (p pair) comparison() comparison {
 		at := p.earlier.whereIs(o)
 		isUnseen := p.later.blind.hide(p.earlier, o) && after.world.Get(kinds.Of(o), o.Name) == nil
 		isTakenOver := !isApplied(o) && p.later.applied[p.earlier.fileOf(o)] && after.world.Get(kinds.Of(o), o.Name) == nil
-		return isUnseen || isTakenOver || p.later.written[at] && !heldAfter[at]
+		rendering := inventory.DocumentOf(o.Source).Rendering
+		wasOff := rendering != nil && rendering.IsOff && !heldAfter[at]
+		return isUnseen || isTakenOver || wasOff || p.later.written[at] && !heldAfter[at]
 	})
 	after = after.without(func(o *model.Object) bool {
 		at := p.later.whereIs(o)

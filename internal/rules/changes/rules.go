@@ -18,7 +18,13 @@ func Rules() []*rule.Rule {
 // usersOf lists the pools that refer to the class.
 func usersOf(class *model.Object, world *model.World) []*model.Object {
 	ref := kinds.RefTo(class)
-	return slices.DeleteFunc(slices.Clone(world.Pools()), func(pool *model.Object) bool { return pool.Node.ClassRef != ref })
+	return slices.DeleteFunc(slices.Clone(world.Pools()), func(pool *model.Object) bool {
+		named := pool.Node.ClassRef
+		if found := world.ClassOf(pool); found != nil {
+			named = kinds.RefTo(found)
+		}
+		return named != ref
+	})
 }
 
 // poolNames writes `the pool "a"` or `the pools "a" and "b"`.

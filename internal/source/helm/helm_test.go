@@ -52,7 +52,7 @@ func TestRender(t *testing.T) {
 		"another chart's values":   {values: "replicas: 3", want: []string{webPool}},
 		"unrelated templates fail": {
 			files: testrepo.Files{"c/templates/a.yaml": `{{ fail "no" }}`, "c/templates/b.yaml": "{{ if }}", "c/templates/c.yaml": "a: [", "c/templates/d.yaml": "{{ nosuch }}"},
-			want:  []string{webPool},
+			want:  []string{webPool, "unbuilt c/templates/b.yaml:1: this template does not parse, so Helm installs none of the chart..."},
 		},
 		"the pool's template fails": {
 			files: testrepo.Files{"c/templates/pool.yaml": testrepo.Pool("{{ .Values.a.b }}")},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/provider"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
@@ -51,7 +52,11 @@ func (e *Environment) findInstalled() *Installed {
 	}
 	objects := e.judged()
 	at := slices.IndexFunc(objects, func(o *model.Object) bool { return o.Provider.Traits().HasReleases && !o.Provider.Traits().Managed })
-	if at < 0 {
+	// Without objects the release is still worth naming. The charts that we know are those of AWS.
+	owner, place := provider.AWS, ""
+	if at >= 0 {
+		owner, place = objects[at].Provider, in.PlaceOf(DocumentOf(objects[at].Source))
+	} else if len(objects) > 0 {
 		return nil
 	}
 	var best *Installed
@@ -59,12 +64,12 @@ func (e *Environment) findInstalled() *Installed {
 	lines := map[string]bool{}
 	isTied := false
 	for _, doc := range in.statements {
-		found := installedBy(doc, objects[at])
+		found := installedBy(doc, owner)
 		isOwn, isAnothers := e.claims(doc)
 		if found == nil || isAnothers {
 			continue
 		}
-		rank := [4]int{count(isOwn), e.nearness(doc, objects[at]), count(!doc.Statement.IsCRDs), count(!found.IsAssumed)}
+		rank := [4]int{count(isOwn), e.nearness(doc, place), count(!doc.Statement.IsCRDs), count(!found.IsAssumed)}
 		line := fmt.Sprint(found.Major, found.Minor)
 		lines[line] = true
 		switch order := slices.Compare(rank[:], bestRank[:]); {
@@ -74,12 +79,12 @@ func (e *Environment) findInstalled() *Installed {
 			isTied = true
 		}
 	}
-	if best == nil || isTied {
+	if best == nil || isTied || at < 0 && best.IsTooOld {
 		return nil
 	}
 	best.IsAssumed = best.IsAssumed || e.group.isIdle || len(lines) > 1 && bestRank[0] == 0
 	// A stale default, or another chart of the same name, must not keep today's objects from being checked.
-	if best.IsAssumed && !best.AtLeast(1, 0) && objects[at].APIVersion == objects[at].Group()+"/v1" {
+	if best.IsAssumed && !best.AtLeast(1, 0) && at >= 0 && objects[at].APIVersion == objects[at].Group()+"/v1" {
 		return nil
 	}
 	return best
@@ -92,7 +97,7 @@ func count(isSo bool) int {
 	return 0
 }
 
-func installedBy(doc *manifest.Document, sample *model.Object) *Installed {
+func installedBy(doc *manifest.Document, owner provider.ID) *Installed {
 	parts := chartVersion.FindStringSubmatch(doc.Statement.Version)
 	if parts == nil {
 		return nil
@@ -102,8 +107,8 @@ func installedBy(doc *manifest.Document, sample *model.Object) *Installed {
 		return nil
 	}
 	found := &Installed{ID: id, IsAssumed: doc.Statement.IsAssumed, File: doc.File, Line: doc.Line}
-	if _, err := id.Nearest(sample.Provider); err != nil {
-		found.IsTooOld = id.Of(sample.Provider).Compare(release.All(sample.Provider)[0].ID) < 0
+	if _, err := id.Nearest(owner); err != nil {
+		found.IsTooOld = id.Of(owner).Compare(release.All(owner)[0].ID) < 0
 		if !found.IsTooOld {
 			return nil // a newer one is judged as the newest
 		}
@@ -123,11 +128,11 @@ func (e *Environment) claims(doc *manifest.Document) (isOwn, isAnothers bool) {
 var pathWord = regexp.MustCompile(`[a-z0-9]+`)
 
 // nearness grows with the folders that a statement shares with the objects, and with words such as "prod".
-func (e *Environment) nearness(doc *manifest.Document, sample *model.Object) int {
+func (e *Environment) nearness(doc *manifest.Document, place string) int {
 	const folder = 100
 	in := e.all.inventory
 	at := in.PlaceOf(doc)
-	score := folder * manifest.SharedFolders(at, in.PlaceOf(DocumentOf(sample.Source)))
+	score := folder * manifest.SharedFolders(at, place)
 	words := pathWord.FindAllString(strings.ToLower(at), -1)
 	for _, word := range pathWord.FindAllString(strings.ToLower(e.Name), -1) {
 		score += count(slices.Contains(words, word))

@@ -119,8 +119,8 @@ type JudgedBy struct {
 // Releases has an entry for each provider whose objects are in the environment's world. It returns an error if the release
 // that the user names is not one of theirs.
 func (e *Environment) Releases(world *model.World) ([]JudgedBy, error) {
-	if installed := e.Installed(); installed != nil && installed.IsTooOld {
-		return []JudgedBy{{Name: e.Name, Release: installed.String(), ReleaseFrom: installed.Origin()}}, nil
+	if installed := e.Installed(); installed != nil && len(e.Judged()) == 0 {
+		return []JudgedBy{{Name: e.Name, Release: installed.Of(provider.AWS).String(), ReleaseFrom: installed.Origin()}}, nil
 	}
 	objects := slices.Concat(world.Objects(), e.Judged())
 	hasKnownProvider := slices.ContainsFunc(objects, func(o *model.Object) bool { return o.Provider.Traits().HasReleases })

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/kustomize"
+	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/source/worker"
 	"github.com/plumbline-k8s/plumbline/internal/testing/testrepo"
 )
@@ -25,7 +26,7 @@ func build(t *testing.T, overlay string, files testrepo.Files) (kustomize.Result
 	set := kustomize.NewSet(repo)
 	process := &worker.Process{Limits: worker.DefaultLimits()}
 	defer process.Close()
-	return set.Build(t.Context(), process, set.At("prod"))
+	return set.Build(t.Context(), process, set.At("prod"), &manifest.Rendering{Tool: manifest.Kustomize, Folder: repo.Path("prod")})
 }
 
 func describe(result kustomize.Result, err error) []string {

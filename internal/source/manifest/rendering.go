@@ -28,6 +28,8 @@ type Rendering struct {
 	Variant string
 	// Environment names the declared environment whose values were used, if any.
 	Environment string
+	// IsOff is true for objects that the values switch off. They are checked, and not applied.
+	IsOff bool
 }
 
 // String names the rendering, as in "Helm chart charts/pools with prod.yaml". For none, it is empty.

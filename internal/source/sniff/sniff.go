@@ -57,7 +57,9 @@ var (
 	computedVersion = regexp.MustCompile(`(?i)api_?version["']? ?[:=] ?([a-z_][\w.]*,|[^\n]*(\$\{|\{\{|/\{))`)
 	topVersion      = regexp.MustCompile(`(?m)^apiVersion\s*:\s*["']?karpenter[\w.]*/`)
 	// body matches what an object has, and a reference to one has not: a field, or fields that a program merges in.
-	body       = regexp.MustCompile(`(?i)\bspec\b|node_?class_?ref|requirements|, (\.\.\.|\*\*)\w|\} \+ \w`)
+	body = regexp.MustCompile(`(?i)\bspec\b|node_?class_?ref|requirements|, (\.\.\.|\*\*)\w|\} \+ \w`)
+	// inClassRef matches the text before the kind of a reference to a class.
+	inClassRef = regexp.MustCompile(`nodeClassRef:\s*((apiVersion|group|name):[^\n]*\s*)*$`)
 	poolValues = regexp.MustCompile(`(?m)^[^#\n]*\bkey["']?:\s*["']?karpenter\.`)
 	// poolsKey starts a block of pools in a chart's values. A list of plain names, as eksctl has, is none.
 	poolsKey = regexp.MustCompile(`(?m)^ *(?:karpenterN|n)ode[pP]ools:[ \r]*\n[ -]+[\w-]+:`)
@@ -174,7 +176,7 @@ func isNestedObject(text []byte, at int) bool {
 	line := text[bytes.LastIndexByte(text[:at], '\n')+1 : at]
 	isComment := bytes.HasPrefix(bytes.TrimSpace(line), []byte("#")) || bytes.HasPrefix(bytes.TrimSpace(line), []byte("//"))
 	hasVersion := apiVersion.Match(around) || computedVersion.Match(around) && containsAny(text[at:], "nodeClassRef")
-	return !isComment && hasVersion && body.Match(text[at:])
+	return !isComment && !inClassRef.Match(text[max(at-nearby, 0):at]) && hasVersion && body.Match(text[at:])
 }
 
 func containsAny(text []byte, words ...string) bool {

@@ -28,6 +28,8 @@ type doubts struct {
 	guessed bool
 	// failed is true once something would be an error in Terraform, which try and can ask about.
 	failed bool
+	// usesFile is true once a file of variables has been used, and isOff where that leaves a block without instances.
+	usesFile, isOff bool
 }
 
 // outcome is a value with the doubts of its own evaluation.
@@ -49,6 +51,7 @@ func (r *run) apart(evaluate func() cty.Value) outcome {
 func (r *run) use(result outcome) cty.Value {
 	r.guessed = r.guessed || result.guessed
 	r.failed = r.failed || result.failed
+	r.usesFile = r.usesFile || result.usesFile
 	return result.value
 }
 

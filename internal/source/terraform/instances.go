@@ -7,7 +7,7 @@ import (
 )
 
 // instances returns a scope for each instance that count or for_each makes of a block. Where their number is unknown,
-// or a default makes it zero, there is one, so that the block's known parts are still checked.
+// or a variable makes it zero, there is one, so that the block's known parts are still checked.
 func (m *module) instances(b *block) []*scope {
 	switch {
 	case b.argument("for_each") != nil:
@@ -25,8 +25,8 @@ func (s *scope) counted(expr hclsyntax.Expression) []*scope {
 	}
 	result := s.attempt(expr)
 	count, isKnown := asCount(s.use(result))
-	if !isKnown || count == 0 && result.guessed {
-		s.guessed = true
+	if !isKnown || count == 0 && (result.guessed || result.usesFile) {
+		s.guessed, s.isOff = true, s.isOff || isKnown && !result.guessed
 		return []*scope{instance(unknown("count.index"))}
 	}
 	requireFew(count)
@@ -53,7 +53,10 @@ func (s *scope) forEach(expr hclsyntax.Expression) []*scope {
 	result := s.attempt(expr)
 	collection := s.use(result)
 	if isCollection(collection) && collection.LengthInt() == 0 && !result.guessed {
-		return nil
+		if !result.usesFile || !hasKnownElement(s.switchedOn(expr)) {
+			return nil
+		}
+		s.isOff = true
 	}
 	if !hasKnownElement(collection) {
 		s.guessed = true

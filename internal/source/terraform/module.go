@@ -178,6 +178,8 @@ func (m *module) variable(name string) (cty.Value, bool) {
 		m.guessed = true
 		value = m.top().evaluate(declared.argument("default"))
 	}
+	// A secret in a repository often only stands in for the real one.
+	m.guessed = m.guessed || declared.argument("sensitive") != nil
 	if declared.argument("type") == nil {
 		return value, true
 	}

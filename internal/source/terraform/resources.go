@@ -189,6 +189,9 @@ func (r *run) place(from *origin) manifest.Origin {
 		r.covered = append(r.covered, span{file: from.text.file, first: from.text.line, last: last})
 	}
 	place.Rendering = r.rendering
+	if r.isOff {
+		place.Rendering = r.switchedOff
+	}
 	place.Guessed = r.guessed
 	return place
 }

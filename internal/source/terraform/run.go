@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -17,9 +18,10 @@ import (
 // run is one rendering: a root module with one set of variables.
 type run struct {
 	*library
-	ctx       context.Context
-	root      string
-	rendering *manifest.Rendering
+	ctx  context.Context
+	root string
+	// switchedOff is the rendering of the objects that would exist with other variables.
+	rendering, switchedOff *manifest.Rendering
 	doubts
 
 	steps, depth, memory int
@@ -67,12 +69,14 @@ func (l *library) run(ctx context.Context, root string, variables variant, revea
 		latest:    map[string]*origin{},
 		reveals:   reveals,
 	}
+	r.switchedOff = &manifest.Rendering{Tool: manifest.Terraform, Folder: r.rendering.Folder, Variant: strings.TrimSpace(variables.name + " if switched on"), IsOff: true}
 	inputs := r.inputsFrom(variables)
 	if variables.unit != "" {
 		inputs = r.unitInputs(variables.unit, inputs)
 		r.guessed = variables.isGuess
 	}
 	r.newModule(l.configOf(root), inputs).apply()
+	r.State(&manifest.Statement{}, manifest.Document{File: r.rendering.Folder, Rendering: r.rendering})
 	if slices.ContainsFunc(r.Documents, (*manifest.Document).IsKarpenters) || r.Applications != nil {
 		r.Consumed = append(r.Consumed, path.Join(variables.unit, UnitFile))
 		r.Consumed = append(r.Consumed, variables.files...)
@@ -90,7 +94,7 @@ func (r *run) inputsFrom(variables variant) func(string) (cty.Value, bool) {
 		if values[name] == nil {
 			return cty.NilVal, false
 		}
-		r.guessed = r.guessed || variables.isGuess
+		r.guessed, r.usesFile = r.guessed || variables.isGuess, true
 		return r.newModule(&config{folder: r.root}, nil).top().evaluate(values[name]), true
 	}
 }
@@ -98,10 +102,10 @@ func (r *run) inputsFrom(variables variant) func(string) (cty.Value, bool) {
 // apply reads the objects of a module and of those that it calls.
 func (m *module) apply() {
 	m.visited = append(m.visited, m.folder)
-	inherited := m.guessed
+	inherited := doubts{guessed: m.guessed, isOff: m.isOff}
 	m.stateMoves()
 	for _, b := range m.ordered {
-		m.doubts = doubts{guessed: inherited}
+		m.doubts = inherited
 		m.applyBlock(b)
 	}
 }

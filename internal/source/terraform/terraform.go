@@ -33,7 +33,9 @@ func Render(ctx context.Context, repo *manifest.Repository, folders, units []str
 	all.addPlainFiles(repo)
 	by := &manifest.Deployer{Name: "Terraform"}
 	for _, doc := range all.Documents {
-		doc.Deployer = by
+		if doc.Rendering == nil || !doc.Rendering.IsOff {
+			doc.Deployer = by
+		}
 	}
 	all.Problems = append(all.Problems, unreadFiles(repo, modules.mentions, all)...)
 	slices.Sort(all.Consumed)

@@ -21,7 +21,9 @@ func read(t *testing.T, options tree.Options) []string {
 	}
 	var lines []string
 	for doc, err := range tree.Read(t.Context(), options) {
-		lines = append(lines, testrepo.Describe(doc, err))
+		if doc == nil || doc.Statement == nil {
+			lines = append(lines, testrepo.Describe(doc, err))
+		}
 	}
 	return lines
 }
@@ -242,6 +244,6 @@ func TestLinks(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	testrepo.Expect(t, read(t, tree.Options{}), "note folder:0: this link to a folder was not followed...", "note outside.yaml:0: ...", "NodePool web in inside.yaml")
+	testrepo.Expect(t, read(t, tree.Options{}), "note folder:0: this link to a folder was not followed...", "unread outside.yaml:0: ...", "NodePool web in inside.yaml")
 	testrepo.Expect(t, read(t, tree.Options{Paths: []string{"folder"}}), "NodePool outside in folder/p.yaml")
 }
