@@ -9,7 +9,7 @@ linters:
       # The layers of docs/architecture.md: each may import only those before it.
       rules:
         facts:
-          files: ["**/internal/text/**", "**/pkg/requirement/**", "**/pkg/finding/**", "**/pkg/provider/**", "**/pkg/catalog/**", "**/pkg/release/**", "**/pkg/model/**", "!$test"]
+          files: ["**/internal/text/**", "**/internal/field/**", "**/internal/parallel/**", "**/pkg/requirement/**", "**/pkg/finding/**", "**/pkg/provider/**", "**/pkg/catalog/**", "**/pkg/release/**", "**/pkg/model/**", "!$test"]
           deny:
             - pkg: github.com/plumbline-k8s/plumbline/internal/karpenter
             - pkg: github.com/plumbline-k8s/plumbline/internal/rules
@@ -62,7 +62,7 @@ linters:
           deny:
             - pkg: github.com/plumbline-k8s/plumbline/internal/command
         pure:
-          files: ["**/pkg/**", "**/internal/text/**", "**/internal/karpenter/**", "**/internal/rules/**", "!$test"]
+          files: ["**/pkg/**", "**/internal/text/**", "**/internal/field/**", "**/internal/parallel/**", "**/internal/karpenter/**", "**/internal/rules/**", "!$test"]
           deny:
             - {pkg: os, desc: the engine does no I/O}
             - {pkg: net/http, desc: the engine does no I/O}

@@ -71,6 +71,8 @@ type Workload struct {
 	Claims []string
 	// Replicas is how many pods are wanted or, for live pods, how many there are. It is 1 where that is not known.
 	Replicas int
+	// StatesReplicas is true where a template says how many.
+	StatesReplicas bool
 	// Live is nil where no live pod was seen.
 	Live *Presence
 	// Source may be set once, before the workload is used.

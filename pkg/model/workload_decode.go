@@ -95,7 +95,7 @@ func unmarshalPod(data []byte) (pod *wirePod, unreadable string, err error) {
 // The kind is passed in, since the items of a list lack it. Of a node, the metadata is enough.
 //
 // The part is nil where the object has no bearing on Karpenter: a pod that has finished, is being deleted or belongs to
-// a DaemonSet or a node; a node of no pool; a PodDisruptionBudget that allows evictions.
+// a DaemonSet or a node; a node of no pool.
 func DecodeLivePart(kind string, data []byte) (WorkloadPart, error) {
 	parts, err := decodeParts(kind, data)
 	if err != nil || len(parts) == 0 {
@@ -300,7 +300,7 @@ func readTemplateField(holderData json.RawMessage, name string, data json.RawMes
 	return &Workload{
 		Pod:      template.readTemplate(holder.VolumeClaimTemplates, unreadable),
 		Claims:   template.claims(),
-		Replicas: replicas.value,
+		Replicas: replicas.value, StatesReplicas: replicas.set,
 		declared: true,
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
@@ -128,24 +127,4 @@ func readRuntimeClass(wire *wireRuntimeClass) WorkloadPart {
 		selector[i].Field = "spec.runtimeClassName" // the field of the pod that brings the entry in
 	}
 	return &RuntimeClass{Name: wire.Metadata.Name, Overhead: overhead, Selector: selector, Tolerations: wire.Scheduling.Tolerations}
-}
-
-type wireDisruptionBudget struct {
-	Metadata wireMeta `json:"metadata"`
-	Spec     struct {
-		Selector       *metav1.LabelSelector `json:"selector"`
-		MaxUnavailable Quantity              `json:"maxUnavailable"`
-		MinAvailable   Quantity              `json:"minAvailable"`
-	} `json:"spec"`
-}
-
-// readDisruptionBudget returns nil for a budget that lets every pod go.
-func readDisruptionBudget(wire *wireDisruptionBudget) WorkloadPart {
-	spec := &wire.Spec
-	isZero := func(amount Quantity) bool { return amount == "0" || amount == "0%" }
-	if isZero(spec.MinAvailable) || spec.MaxUnavailable == "100%" {
-		return nil
-	}
-	allowsNone := isZero(spec.MaxUnavailable) || spec.MinAvailable == "100%"
-	return &disruptionBudget{namespace: wire.Metadata.Namespace, selector: spec.Selector, allowsNone: allowsNone}
 }

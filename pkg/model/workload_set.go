@@ -28,7 +28,7 @@ type Workloads struct {
 	volumes        map[string]*Volume
 	storageClasses map[string]*StorageClass
 	runtimeClasses map[string]*RuntimeClass
-	budgets        map[string][]*disruptionBudget // by namespace
+	budgets        map[string][]*DisruptionBudget // by namespace
 }
 
 type namespacedName struct{ namespace, name string }
@@ -50,7 +50,7 @@ func NewWorkloads(parts []WorkloadPart, facts WorkloadFacts) *Workloads {
 		volumes:        map[string]*Volume{},
 		storageClasses: map[string]*StorageClass{},
 		runtimeClasses: map[string]*RuntimeClass{},
-		budgets:        map[string][]*disruptionBudget{},
+		budgets:        map[string][]*DisruptionBudget{},
 	}
 	for _, part := range parts {
 		part.addTo(s)
@@ -95,9 +95,10 @@ func (c *VolumeClaim) addTo(s *Workloads) {
 	}
 }
 
-func (b *disruptionBudget) addTo(s *Workloads) {
-	namespace := orDefault(b.namespace)
-	s.budgets[namespace] = append(s.budgets[namespace], b)
+func (b *DisruptionBudget) addTo(s *Workloads) {
+	namespace := orDefault(b.Namespace)
+	others := slices.DeleteFunc(s.budgets[namespace], func(other *DisruptionBudget) bool { return other.Name == b.Name })
+	s.budgets[namespace] = append(others, b)
 }
 
 func compareWorkloads(a, b *Workload) int {
@@ -294,21 +295,4 @@ func (s *Workloads) RuntimeClass(name string) *RuntimeClass {
 		return nil
 	}
 	return s.runtimeClasses[name]
-}
-
-// ResistsEviction reports whether an annotation or a PodDisruptionBudget never lets the workload's pods be evicted.
-func (s *Workloads) ResistsEviction(w *Workload) bool {
-	if w.Pod.Annotations[doNotDisruptAnnotation] == "true" {
-		return true
-	}
-	blocks := func(budget *disruptionBudget) bool {
-		return budget.allowsNone && selects(budget.selector, w.Pod.Labels)
-	}
-	return s != nil && slices.ContainsFunc(s.budgets[orDefault(w.Namespace)], blocks)
-}
-
-// HasBudget reports whether a PodDisruptionBudget limits how many of the workload's pods may be down.
-func (s *Workloads) HasBudget(w *Workload) bool {
-	covers := func(budget *disruptionBudget) bool { return selects(budget.selector, w.Pod.Labels) }
-	return s != nil && slices.ContainsFunc(s.budgets[orDefault(w.Namespace)], covers)
 }

@@ -2,7 +2,6 @@ package model
 
 import (
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
@@ -44,12 +43,4 @@ type RuntimeClass struct {
 	Overhead    Resources
 	Selector    []requirement.Entry
 	Tolerations []corev1.Toleration
-}
-
-// disruptionBudget is a PodDisruptionBudget that may keep a pod from being evicted.
-type disruptionBudget struct {
-	namespace string
-	selector  *metav1.LabelSelector
-	// allowsNone is true where that holds however many pods are healthy, which Karpenter calls fully blocking.
-	allowsNone bool
 }

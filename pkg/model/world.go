@@ -37,6 +37,8 @@ type Facts struct {
 
 	// Workloads is nil where they were not read.
 	Workloads *Workloads
+	// Fleet is nil where the nodes were not read.
+	Fleet *Fleet
 	// OtherNodes holds the labels of each group of nodes that Karpenter does not make.
 	OtherNodes []map[string]string
 	// Claims returns the metadata of a pool's claims, or nil if they could not be read. It is nil where there is no cluster.

@@ -55,6 +55,12 @@ const (
 	ReadsAllVolumeTerms
 	// DriftSkipsBlockedPods: pods that may not be evicted need no room elsewhere for their node to be replaced.
 	DriftSkipsBlockedPods
+	// RefusesSeveralBudgets: a node with a pod that several PodDisruptionBudgets select is not chosen. Before, its drain hangs.
+	RefusesSeveralBudgets
+	// HoldsPodsForDurations: a pod's do-not-disrupt may be a duration.
+	HoldsPodsForDurations
+	// EmptiesByCost: a node whose pods cost nothing to evict counts as empty.
+	EmptiesByCost
 
 	// The features of the AWS provider.
 
@@ -134,6 +140,9 @@ var features = [featureCount][]span{
 	ReadsPodResources:          {from("1.8.0")},
 	ComparesTolerations:        {from("1.9.0")},
 	ReadsAllVolumeTerms:        {from("1.13.0"), backport("core/1.12.1"), backport("aws/1.12.2")},
+	RefusesSeveralBudgets:      {from("1.7.0")},
+	HoldsPodsForDurations:      {from("1.12.0")},
+	EmptiesByCost:              {from("1.14.0")},
 	DriftSkipsBlockedPods:      {from("1.4.0"), backport("1.0.7"), backport("1.1.3"), backport("1.2.3"), backport("1.3.3")},
 
 	NamesAccelerators:          {from("1.1.0")},

@@ -2,6 +2,7 @@ package validate
 
 import (
 	"fmt"
+	"github.com/plumbline-k8s/plumbline/internal/rules/nodes"
 	"slices"
 	"sync"
 
@@ -48,7 +49,7 @@ type Example struct {
 func allRules() []*rule.Rule {
 	return slices.Concat(
 		input.Rules(), schema.Rules(), requirements.Rules(), classes.Rules(), pools.Rules(), budgets.Rules(),
-		overlays.Rules(), claims.Rules(), changes.Rules(), workloads.Rules(), moves.Rules(),
+		overlays.Rules(), claims.Rules(), changes.Rules(), workloads.Rules(), nodes.Rules(), moves.Rules(),
 	)
 }
 

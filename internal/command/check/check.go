@@ -3,6 +3,7 @@ package check
 
 import (
 	"context"
+	"github.com/plumbline-k8s/plumbline/internal/rules/nodes"
 	"slices"
 
 	"github.com/plumbline-k8s/plumbline/internal/command/report"
@@ -76,6 +77,10 @@ func (c *Checker) Cluster(ctx context.Context) (*report.Report, error) {
 		return nil, err
 	}
 	policy := c.Engine.Options().Policy
+	forbidden, err := c.ReadLiveFleet(ctx)
+	if err != nil {
+		return nil, err
+	}
 	stored := c.Stored()
 	found := united.Findings{Engine: c.Engine}
 	if err := found.Judge(ctx, c.Environments().Outside(nil), validate.Everything(stored), validate.InFiles); err != nil {
@@ -85,6 +90,11 @@ func (c *Checker) Cluster(ctx context.Context) (*report.Report, error) {
 	found.AddTo(r)
 	if c.PodsForbidden() != nil {
 		r.Skipped = append(r.Skipped, policy.Heeded(workloads.Skips("there is no permission to list pods")...)...)
+	}
+	for _, skipped := range nodes.Rules() {
+		if forbidden != nil {
+			r.Skipped = append(r.Skipped, policy.Heeded(skipped.Skip("there is no permission to list claims, nodes, pods or PodDisruptionBudgets"))...)
+		}
 	}
 	r.AddChecked(stored.Objects()...)
 	if r.Checked == nil {

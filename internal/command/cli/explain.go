@@ -24,13 +24,14 @@ func (a *app) explainCommand() *cobra.Command {
 	var flags explainFlags
 	cmd := &cobra.Command{
 		Use:   "explain [KIND/NAME] [PATH|-]...",
-		Short: "Show which pools fit a workload, what a pool allows, or what an overlay reaches",
-		Long: "Explain a workload, a pool or an overlay. With no name, show the order in which Karpenter tries the pools.\n" +
-			"KIND is nodepool, nodeoverlay, pod, deployment, statefulset, job, cronjob, daemonset, or any other kind that has pods.\n" +
+		Short: "Show which pools fit a workload, why a node is still there, what a pool allows, or what an overlay reaches",
+		Long: "Explain a workload, a node, a pool or an overlay. With no name, show the order in which Karpenter tries the pools.\n" +
+			"KIND is nodepool, nodeoverlay, node, nodeclaim, pod, deployment, statefulset, job, cronjob, daemonset, or any other kind that has pods.\n" +
 			"With no PATH, it reads the live cluster.",
 		Example: `  plumbline explain deployment/cart -n shop
   plumbline explain deployment/cart karpenter/ apps/
   plumbline explain nodepool/web karpenter/ --timezone Europe/Oslo
+  plumbline explain node/ip-10-0-1-7
   plumbline explain nodeoverlay/savings-plan -o json
   plumbline explain karpenter/`,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.explain(cmd.Context(), flags, args) },

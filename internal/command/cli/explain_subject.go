@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/plumbline-k8s/plumbline/internal/command/explain"
@@ -41,6 +43,9 @@ func splitSubject(args []string, flags explainFlags) (wanted explain.Subject, pa
 	if name == "" && wanted.IsWorkload() {
 		return explain.Subject{}, nil, fmt.Errorf("name the workload, as in %s/NAME", strings.ToLower(wanted.Kind))
 	}
+	if name == "" && wanted.IsNode() {
+		return explain.Subject{}, nil, errors.New("name the node, as in node/NAME")
+	}
 	wanted.Name = name
 	wanted.Namespace = flags.namespace
 	return wanted, paths, nil
@@ -48,8 +53,11 @@ func splitSubject(args []string, flags explainFlags) (wanted explain.Subject, pa
 
 // subjectOfKind returns the zero subject for a word that is no kind which explain knows.
 func subjectOfKind(word string) explain.Subject {
-	if own, found := kinds.Typed(strings.TrimSuffix(word, "."+model.Group)); found && own.Kind != model.NodeClaim {
+	if own, found := kinds.Typed(strings.TrimSuffix(word, "."+model.Group)); found {
 		return explain.Subject{WorkloadRef: model.WorkloadRef{Kind: own.Kind}}
+	}
+	if slices.Contains([]string{"no", "node", "nodes"}, strings.ToLower(word)) {
+		return explain.Subject{WorkloadRef: model.WorkloadRef{Kind: model.NodeKind}}
 	}
 	builtIn, _ := explain.TypedWorkloadKind(word)
 	return explain.Subject{WorkloadRef: model.WorkloadRef{Kind: builtIn.Kind}, Collection: builtIn.Collection}

@@ -27,8 +27,11 @@ type Subject struct {
 
 // IsWorkload reports whether the subject is one.
 func (s Subject) IsWorkload() bool {
-	return s.Kind != "" && s.Kind != model.NodePool && s.Kind != model.NodeOverlay
+	return s.Kind != "" && s.Kind != model.NodePool && s.Kind != model.NodeOverlay && !s.IsNode()
 }
+
+// IsNode reports whether the subject is a Node or a claim.
+func (s Subject) IsNode() bool { return s.Kind == model.NodeKind || s.Kind == model.NodeClaim }
 
 // Question is one run of explain over what was read.
 type Question struct {
@@ -93,6 +96,9 @@ func (q Question) readWorkloads(ctx context.Context) error {
 	if err := q.ReadLiveWorkloads(ctx, q.Client); err != nil {
 		return err
 	}
+	if wanted.IsNode() {
+		return errors.Join(q.ReadLiveFleet(ctx))
+	}
 	if refusal := q.PodsForbidden(); refusal != nil {
 		q.Warn("The cluster's pods, DaemonSets and volumes are left out: " + refusal.Error())
 	}
@@ -110,6 +116,9 @@ func (q Question) answerIn(ctx context.Context, world *model.World) (Answer, err
 	})
 	if q.Subject.IsWorkload() {
 		return q.answerForWorkload(e)
+	}
+	if q.Subject.IsNode() {
+		return e.Node(q.Subject.Name)
 	}
 	objects, err := objectsOf(q.Subject, world)
 	switch {

@@ -2,9 +2,11 @@ package impact
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/classdrift"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/cloud"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/disruption"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/drift"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
@@ -56,9 +58,9 @@ func (a *analysis) fate(s Stranded) Fate {
 	if now == nil || now.Pool.KeepsNoNodes() {
 		return a.fateInDrain(s.Workload, grace)
 	}
-	resists := a.Workloads().ResistsEviction(s.Workload)
+	resists := disruption.Protection(a.Workloads(), s.Workload) != ""
 	isStatic := host.Pool.Replicas != nil
-	overlooksThem := isStatic || a.After().Release(host.Provider).Has(release.DriftSkipsBlockedPods)
+	overlooksThem := isStatic || disruption.IsOverlooked(a.Workloads(), s.Workload) && a.After().Release(host.Provider).Has(release.DriftSkipsBlockedPods)
 	drifts := a.drifts(host, now)
 	switch {
 	case drifts && resists && grace != "" && overlooksThem:
@@ -84,13 +86,16 @@ func (a *analysis) hostOf(s Stranded) *model.Object {
 }
 
 func (a *analysis) fateInDrain(w *model.Workload, grace string) Fate {
-	resists := a.Workloads().ResistsEviction(w)
+	resists := disruption.Protection(a.Workloads(), w) != ""
+	limits := func(b *model.DisruptionBudget) bool { return !b.AlwaysAllows() }
 	switch {
+	case disruption.IsTolerant(w.Pod):
+		return Fate{Outcome: Evicted}
 	case resists && grace != "":
 		return Fate{Outcome: Killed, After: grace}
 	case resists:
 		return Fate{Outcome: HoldsNode}
-	case a.Workloads().HasBudget(w):
+	case slices.ContainsFunc(a.Workloads().BudgetsOf(w), limits):
 		return Fate{Outcome: EvictedInPart, After: grace}
 	default:
 		return Fate{Outcome: Evicted}

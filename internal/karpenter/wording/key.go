@@ -46,6 +46,9 @@ func KeyRemedyBeforeMove(o *model.Object, id provider.ID, key string) string {
 	if releases == "" {
 		return KeyRemedy(o, id, key)
 	}
+	if label, _ := provider.ForKey(key).Label(key); label.Source == provider.Hardware && o.Overlay == nil {
+		return "Before the move, require the same instance types by an allowed key, as plumbline fix does; only removing it lets in others. It is allowed in " + releases + "."
+	}
 	return "Remove it before the move. It is allowed in " + releases + "."
 }
 

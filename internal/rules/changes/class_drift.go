@@ -49,6 +49,7 @@ func checkClassDrift(p *rule.Pass) {
 	if slices.ContainsFunc(users, isHeld) {
 		f.Consequence.Text += ", but for those whose pods fit no pool"
 	}
+	endOfRoll(p, users...).addTo(&f)
 	if len(users) == 0 && namesItsClasses(p.World) {
 		f.Severity = finding.Note
 		f.Consequence.Text += ". No pool in the input uses it"

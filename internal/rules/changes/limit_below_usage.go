@@ -34,10 +34,14 @@ var limitBelowUsage = &rule.Rule{
 				severity = finding.Note
 			}
 			const thousandths = 1000
+			consequence := "the pool launches nothing, replacements included, until enough nodes are gone"
+			if limit < used {
+				consequence += "; and once one of its nodes drifts, that stops drift and consolidation in other pools too"
+			}
 			p.Report(rule.Fault{
 				Severity: severity, Field: "spec.limits[" + name + "]",
 				Cause:       fmt.Sprintf("the limit on %s becomes %s, and the pool's nodes already have %s", name, p.Object.Pool.Limits[name], scheduling.WriteAmount(name, int64(used*thousandths))),
-				Consequence: rule.Effect("the pool launches nothing, replacements included, until enough nodes are gone"),
+				Consequence: rule.Effect(consequence),
 				Remedy:      "To keep it launching, leave room above what is in use; a limit removes no node.",
 			})
 		}

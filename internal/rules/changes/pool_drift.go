@@ -91,6 +91,11 @@ func reportDrift(p *rule.Pass, field, which string) {
 	if isHeld(p) {
 		f.Cause = "this change drifts " + which + "; Karpenter keeps those whose pods fit no pool, and replaces the rest"
 	}
+	end := endOfRoll(p, p.Object)
+	if end.holds != nil && !isHeld(p) {
+		f.Cause = "this change drifts " + which
+	}
+	end.addTo(&f)
 	p.Report(f)
 }
 

@@ -2,6 +2,7 @@ package workloads
 
 import (
 	"fmt"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/disruption"
 	"slices"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/scheduling"
@@ -12,8 +13,8 @@ import (
 )
 
 var pending = &rule.Rule{
-	Name: "workload-pending", Severity: finding.Note, Kinds: []string{rule.AnyWorkload},
-	Summary:    "A workload has Pending pods although a pool fits it, or may.",
+	Name: "workload-pending", Severity: finding.Warning, Kinds: []string{rule.AnyWorkload},
+	Summary:    "A workload has Pending pods although a pool fits it, or may. It is a note for the first 15 minutes, and where their age is not known.",
 	Karpenter:  "It may be launching a node. Otherwise the cause is one that objects do not show, such as a quota, a lack of capacity in the cloud, or other pods.",
 	Example:    example.Replacing(example.Unschedulable, "{phase: Running}", example.Class(), example.Pool(), example.Pod(example.Unschedulable)),
 	OnWorkload: onPods(func(_ checker, w *model.Workload) bool { return w.PendingPods() > 0 }, checker.describePending),
@@ -23,11 +24,38 @@ func (c checker) describePending(affected group) rule.Fault {
 	w := affected.speaker()
 	fits := c.Scheduler.Fits(w)
 	const remedy = "If it lasts, read the events of the pods and of the pool's NodeClaims."
+	if stuck := c.describeLongWait(affected); stuck != nil {
+		return *stuck
+	}
 	if chosen, found := scheduling.Chosen(fits); found {
 		message := fmt.Sprintf("%s, although %s fits this workload, so a node may be on its way", affected.arePending(), chosen.Pool.At("").Object())
-		return rule.Fault{On: w.AtPod("spec"), Cause: message, Remedy: remedy}
+		return rule.Fault{Severity: finding.Note, On: w.AtPod("spec"), Cause: message, Remedy: remedy}
 	}
 	open := fits[slices.IndexFunc(fits, func(fit scheduling.Fit) bool { return fit.Verdict == scheduling.Unknown })]
 	message := fmt.Sprintf("%s. %s may fit this workload: %s", affected.arePending(), open.Pool.At("").Object(), writeReasons(open.Reasons))
-	return rule.Fault{On: w.AtPod("spec"), Cause: message, Remedy: remedy}
+	return rule.Fault{Severity: finding.Note, On: w.AtPod("spec"), Cause: message, Remedy: remedy}
+}
+
+// describeLongWait returns nil unless the cluster's state shows that no node is on its way.
+func (c checker) describeLongWait(affected group) *rule.Fault {
+	w := affected.speaker()
+	cluster := disruption.New(c.World, c.Scheduler)
+	if cluster == nil {
+		return nil
+	}
+	for _, n := range cluster.Nodes {
+		if cluster.IsStuckStarting(n) && n.Pool != nil && c.Scheduler.Serves(w, n.Pool).Verdict != scheduling.No {
+			cause := fmt.Sprintf("%s, and Karpenter may be counting on %s, which does not start", affected.arePending(), n.Claim.WorkloadRef)
+			return &rule.Fault{Severity: finding.Note, On: w.AtPod("spec"), Cause: cause, Remedy: "See what claim-stuck says of that."}
+		}
+	}
+	for _, pod := range cluster.Waiting() {
+		isOwn := pod.Workload.Kind == w.Kind && pod.Workload.Name == w.Name && w.InNamespace(pod.Namespace)
+		if isOwn && !pod.Created.IsZero() && cluster.Now.Sub(pod.Created) > disruption.Patience {
+			cause := fmt.Sprintf("%s, one of them for %s, although nothing known keeps a pool from fitting; kube-scheduler says: %s",
+				affected.arePending(), cluster.Age(pod.Created), disruption.Quote(pod.Conditions.Get("PodScheduled")))
+			return &rule.Fault{Severity: finding.Warning, On: w.AtPod("spec"), Cause: cause, Remedy: "Mend what that names, or else read Karpenter's log."}
+		}
+	}
+	return nil
 }

@@ -46,6 +46,7 @@ func (in *Inventory) readFiles(ctx context.Context) error {
 		default:
 			in.takeWorkloads(doc, in.sourceOf(doc))
 			in.takeController(doc)
+			in.takeState(doc)
 		}
 	}
 	return nil
@@ -85,6 +86,7 @@ func (in *Inventory) takeObject(doc *manifest.Document) error {
 		return nil
 	}
 	in.Objects = append(in.Objects, o)
+	in.takeState(doc)
 	return nil
 }
 

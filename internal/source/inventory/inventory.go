@@ -72,6 +72,7 @@ type Inventory struct {
 
 	facts        model.Facts
 	controllers  []writtenController
+	dumped       model.Fleet
 	statements   []*manifest.Document
 	claims       liveClaims
 	layout       *tree.Layout

@@ -46,6 +46,10 @@ func (e *Environment) worldOf(objects []*model.Object) *model.World {
 	if installed := e.Installed(); installed != nil && !installed.IsTooOld {
 		facts.Version, facts.IsVersionAssumed = installed.ID, installed.IsAssumed
 	}
+	// A dump is of one cluster.
+	if in.Client == nil && len(in.dumped.Nodes)+len(in.dumped.Claims) > 0 && len(e.all.list) == 1 {
+		facts.Fleet = &in.dumped
+	}
 	facts.OtherNodes = in.otherNodes()
 	facts.JudgesByRelease = in.CRDs == nil && !facts.Release.IsZero()
 	facts.MayMixClusters = !e.IsKnown() && in.Client == nil

@@ -83,7 +83,7 @@ func Text(text []byte) Content {
 		Referable: containsAny(text, "kind: ConfigMap", "source.toolkit.fluxcd.io/"),
 	}
 	isBound := content.Placed ||
-		containsAny(text, "topologySpread", "runtimeClassName", "nodeName", "Unschedulable") ||
+		containsAny(text, "topologySpread", "runtimeClassName", "nodeName", "Unschedulable", "allocatable") ||
 		containsAny(text, "DaemonSet", "PersistentVolume", "StorageClass", "RuntimeClass", "PodDisruptionBudget")
 	content.Workload = isBound || containsAny(text, "containers")
 	content.OnlyFreePods = content.Workload && !isBound

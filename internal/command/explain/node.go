@@ -1,0 +1,89 @@
+package explain
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/disruption"
+	"github.com/plumbline-k8s/plumbline/internal/text"
+)
+
+// NodeAnswer says why a node is still there.
+type NodeAnswer struct {
+	Name  string `json:"name"`
+	Claim string `json:"claim,omitempty"`
+	Pool  string `json:"pool,omitempty"`
+	// Drift quotes the claim's condition.
+	Drift      string    `json:"drift,omitempty"`
+	Expires    time.Time `json:"expires,omitzero"`
+	IsDeleting bool      `json:"deleting"`
+	Disruption []outlook `json:"disruption"`
+}
+
+type outlook struct {
+	Reason   string             `json:"reason"`
+	Verdict  disruption.Verdict `json:"verdict"`
+	Blockers []string           `json:"blockers"`
+}
+
+// Node answers for the node with a Node or a claim of this name.
+func (e *Explainer) Node(name string) (*NodeAnswer, error) {
+	cluster := disruption.New(e.World, e.scheduler)
+	if cluster == nil {
+		return nil, errors.New("no Node or NodeClaim was found: name a dump that has them, or add --cluster")
+	}
+	n := cluster.Find(name)
+	if n == nil {
+		var names []string
+		for _, other := range cluster.Nodes {
+			names = append(names, other.Name())
+		}
+		return nil, fmt.Errorf("there is no Node or NodeClaim %s.%s", text.Quote(name), text.DidYouMean(name, names))
+	}
+	if !cluster.HasNodes() {
+		return nil, errors.New("the input has no Nodes: dump nodes, pods and poddisruptionbudgets too")
+	}
+	answer := &NodeAnswer{Name: n.Name(), Pool: n.PoolName(), Expires: n.Expiry(), IsDeleting: n.IsDeleting()}
+	if n.Claim != nil {
+		answer.Claim = n.Claim.Name
+	}
+	if n.IsDrifted() {
+		drift := n.Claim.Conditions.Get("Drifted")
+		answer.Drift = fmt.Sprintf("for %s (%s)", cluster.Age(drift.Since), disruption.Quote(drift))
+	}
+	for _, reason := range disruption.Reasons() {
+		blockers := cluster.Blockers(n, reason)
+		one := outlook{Reason: reason, Verdict: blockers.Verdict(), Blockers: []string{}}
+		for _, blocker := range blockers {
+			one.Blockers = append(one.Blockers, blocker.String())
+		}
+		answer.Disruption = append(answer.Disruption, one)
+	}
+	return answer, nil
+}
+
+func (a *NodeAnswer) write(p page) {
+	title := "Node " + text.Quote(a.Name)
+	if a.Pool != "" {
+		title += ", of the pool " + text.Quote(a.Pool)
+	}
+	p.line(title)
+	if a.Drift != "" {
+		p.row("drifted", a.Drift)
+	}
+	if !a.Expires.IsZero() {
+		p.row("expires", disruption.Moment(a.Expires))
+	}
+	verdicts := map[disruption.Verdict]string{disruption.Blocked: "blocked", disruption.Free: "nothing known blocks it", disruption.Unknown: "unknown"}
+	for _, one := range a.Disruption {
+		way := one.Reason
+		if way == disruption.Deleting && !a.IsDeleting {
+			way = "If it is deleted"
+		}
+		p.heading(way + ": " + verdicts[one.Verdict])
+		for _, blocker := range one.Blockers {
+			p.row(blocker)
+		}
+	}
+}

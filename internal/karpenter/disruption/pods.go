@@ -1,0 +1,156 @@
+package disruption
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/plumbline-k8s/plumbline/internal/text"
+	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
+)
+
+// DoNotDisrupt is the annotation that keeps a pod from being evicted, or a node from being chosen.
+const DoNotDisrupt = "karpenter.sh/do-not-disrupt"
+
+var disruptedTaint = corev1.Taint{Key: "karpenter.sh/disrupted", Effect: corev1.TaintEffectNoSchedule}
+
+func tolerates(pod *model.Pod, taint corev1.Taint) bool {
+	return slices.ContainsFunc(pod.Tolerations, func(t corev1.Toleration) bool {
+		isKey := t.Key == taint.Key || t.Key == "" && t.Operator == corev1.TolerationOpExists
+		return isKey && (t.Effect == "" || t.Effect == taint.Effect) && (t.Operator == corev1.TolerationOpExists || t.Value == taint.Value)
+	})
+}
+
+// IsTolerant reports whether a drain leaves the pod alone, so that it ends with its node.
+func IsTolerant(pod *model.Pod) bool { return tolerates(pod, disruptedTaint) }
+
+func isActive(pod *model.PodState) bool { return pod.Deleted.IsZero() }
+
+// isMovable reports whether the pod comes back on another node.
+func isMovable(pod *model.PodState) bool {
+	owner := pod.Workload.Kind
+	return (isActive(pod) || owner == "StatefulSet") && owner != model.DaemonSetKind && owner != model.NodeKind
+}
+
+func isDrained(pod *model.PodState) bool {
+	return !IsTolerant(pod.Workload.Pod) && pod.Workload.Kind != model.NodeKind
+}
+
+// cost is what Karpenter counts for evicting the pod.
+func cost(pod *model.PodState) float64 {
+	deletionCost, _ := strconv.ParseFloat(pod.Annotations[corev1.PodDeletionCost], 64) // most pods have none
+	return 1 + deletionCost/math.Pow(2, 27) + float64(pod.Priority)/math.Pow(2, 25)
+}
+
+// annotationOn returns nil unless the pod's annotation holds it now.
+func (c *Cluster) annotationOn(n *Node, pod *model.PodState) *Blocker {
+	written := pod.Annotations[DoNotDisrupt]
+	blocker := &Blocker{
+		Cause:  fmt.Sprintf("%s has the annotation %s", pod.Workload, DoNotDisrupt),
+		Remedy: "Remove the annotation from the pod, or delete the pod when it can be spared.", IsLasting: true,
+	}
+	length, err := time.ParseDuration(written)
+	switch {
+	case !isActive(pod):
+		return nil
+	case written == "true":
+		return blocker
+	case err != nil || length <= 0 || !c.has(n, release.HoldsPodsForDurations):
+		return nil
+	case pod.Started.IsZero():
+		return blocker
+	}
+	blocker.Until, blocker.IsLasting = pod.Started.Add(length), false
+	if !blocker.Until.After(c.Now) {
+		return nil
+	}
+	return blocker
+}
+
+func (c *Cluster) budgetsOf(pod *model.PodState) []*model.DisruptionBudget {
+	return slices.DeleteFunc(slices.Clone(c.fleet.Budgets), func(b *model.DisruptionBudget) bool { return !b.Selects(pod.Namespace, pod.Labels) })
+}
+
+func budgetNames(budgets []*model.DisruptionBudget) string {
+	var names []string
+	for _, b := range budgets {
+		names = append(names, text.Quote(strings.TrimPrefix(b.Namespace+"/"+b.Name, "/")))
+	}
+	return text.Plural(len(names), "the PodDisruptionBudget ", "the PodDisruptionBudgets ") + text.And(names)
+}
+
+// budgetOn returns nil unless PodDisruptionBudgets hold the pod. The eviction API is more lenient than the choice of nodes.
+func (c *Cluster) budgetOn(n *Node, pod *model.PodState, isDraining bool) *Blocker {
+	budgets := c.budgetsOf(pod)
+	if !isActive(pod) || !isDrained(pod) || len(budgets) == 0 || isDraining && pod.IsPending {
+		return nil
+	}
+	if len(budgets) > 1 && (isDraining || c.has(n, release.RefusesSeveralBudgets)) {
+		return &Blocker{
+			Cause:  fmt.Sprintf("%s both select %s, and Kubernetes evicts no pod that has several", budgetNames(budgets), pod.Workload),
+			Remedy: "Keep one budget for these pods.", IsLasting: true,
+		}
+	}
+	isUnready := pod.Conditions.Get("Ready").Status == "False"
+	for _, b := range budgets {
+		hasEnough := b.Status.Desired > 0 && b.Status.Healthy >= b.Status.Desired
+		if b.Status.Allowed > 0 || isUnready && (b.AllowsUnready || isDraining && hasEnough) {
+			continue
+		}
+		return &Blocker{
+			Cause:  fmt.Sprintf("%s allows no eviction of %s", budgetNames([]*model.DisruptionBudget{b}), pod.Workload),
+			Remedy: "Add a replica, or let the budget allow one pod to be down.", IsLasting: b.AllowsNoneOf(c.selected(b)) || pod.Workload.Kind == model.PodKind,
+		}
+	}
+	return nil
+}
+
+func (c *Cluster) selected(b *model.DisruptionBudget) (count int) {
+	for _, pod := range c.fleet.Pods {
+		if isActive(pod) && b.Selects(pod.Namespace, pod.Labels) {
+			count++
+		}
+	}
+	return count
+}
+
+// Protection says what never lets a workload's pods be evicted, as a clause, or returns "". It needs no status.
+func Protection(workloads *model.Workloads, w *model.Workload) string {
+	if w.Pod.Annotations[DoNotDisrupt] == "true" {
+		return "the annotation " + DoNotDisrupt
+	}
+	budgets := workloads.BudgetsOf(w)
+	switch {
+	case IsTolerant(w.Pod) || len(budgets) == 0:
+		return ""
+	case len(budgets) > 1:
+		return budgetNames(budgets) + ", since Kubernetes evicts no pod that has several"
+	}
+	pods := 0
+	for _, other := range slices.Concat(workloads.All(), workloads.DaemonSets()) {
+		if !budgets[0].Selects(other.Namespace, other.Pod.Labels) {
+			continue
+		}
+		pods += other.Replicas
+		if other.IsDeclared() && !other.StatesReplicas {
+			pods += math.MaxInt16 // an autoscaler may add any number
+		}
+	}
+	if !budgets[0].AllowsNoneOf(pods) {
+		return ""
+	}
+	return budgetNames(budgets) + ", which allows no eviction"
+}
+
+// IsOverlooked reports whether Karpenter takes the workload's pods for ones that never move, and so wants no place for them.
+func IsOverlooked(workloads *model.Workloads, w *model.Workload) bool {
+	budgets := workloads.BudgetsOf(w)
+	isBlocked := !IsTolerant(w.Pod) && (len(budgets) > 1 || len(budgets) == 1 && budgets[0].NeverAllows())
+	return w.Pod.Annotations[DoNotDisrupt] == "true" || isBlocked
+}

@@ -1,0 +1,89 @@
+package changes
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/disruption"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/scheduling"
+	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
+	"github.com/plumbline-k8s/plumbline/internal/text"
+	"github.com/plumbline-k8s/plumbline/pkg/model"
+)
+
+// rollEnd is what keeps some of a roll's nodes, or what the roll does to protected pods.
+type rollEnd struct {
+	// holds and kills are clauses.
+	holds, kills []string
+}
+
+// endOfRoll goes by the earlier pools, since nodes keep the annotations and the grace period with which they were launched.
+func endOfRoll(p *rule.Pass, pools ...*model.Object) (end rollEnd) {
+	if p.Change == nil {
+		return end
+	}
+	for _, now := range pools {
+		pool := p.Change.Before.Pool(now.Name)
+		if pool == nil {
+			continue
+		}
+		if pool.Pool.TemplateAnnotations[disruption.DoNotDisrupt] == "true" {
+			end.holds = append(end.holds, "every node of "+pool.At("").Object()+" carries "+disruption.DoNotDisrupt+" from its template")
+			continue
+		}
+		grace := cmp.Or(pool.Node.TerminationGracePeriod, pool.Provider.Traits().DefaultGracePeriod)
+		for w, protection := range protectedOn(p, pool) {
+			if grace == "" {
+				end.holds = append(end.holds, w.String()+" is protected by "+protection)
+			} else {
+				end.kills = append(end.kills, "those of "+w.String()+" within "+grace)
+			}
+		}
+	}
+	slices.Sort(end.holds)
+	slices.Sort(end.kills)
+	return rollEnd{slices.Compact(end.holds), slices.Compact(end.kills)}
+}
+
+// protectedOn returns the workloads that run on a pool's nodes, or in files those that may, and that are never evicted.
+func protectedOn(p *rule.Pass, pool *model.Object) map[model.WorkloadRef]string {
+	workloads := p.Change.Workloads()
+	protected := map[model.WorkloadRef]string{}
+	var scheduler *scheduling.Scheduler
+	for _, w := range slices.Concat(workloads.All(), workloads.DaemonSets()) {
+		isDaemon := w.Kind == model.DaemonSetKind
+		if p.Change.InCluster() && !isDaemon && w.PodsOn(pool.Name) == 0 {
+			continue
+		}
+		protection := disruption.Protection(workloads, w)
+		if protection == "" || w.Replicas == 0 {
+			continue
+		}
+		if scheduler == nil {
+			scheduler = p.Change.Scheduler(p.Change.Before)
+		}
+		fit := scheduler.FitExisting
+		if isDaemon {
+			fit = scheduler.Runs
+		}
+		if w.PodsOn(pool.Name) > 0 || fit(w, pool).Verdict != scheduling.No {
+			protected[w.WorkloadRef] = protection
+		}
+	}
+	return protected
+}
+
+// addTo tells the end of the roll after its cause.
+func (end rollEnd) addTo(f *rule.Fault) {
+	tail := &f.Cause
+	if f.Consequence.Text != "" {
+		tail = &f.Consequence.Text
+	}
+	if end.holds != nil {
+		*tail += ". But the roll does not finish: a node stays for as long as " + text.Some(end.holds)
+		f.Remedy = "Lift that protection for the roll, or those nodes stay until they expire."
+	}
+	if end.kills != nil {
+		*tail += ". The terminationGracePeriod kills protected pods once their node's drain begins: " + text.Some(end.kills)
+	}
+}

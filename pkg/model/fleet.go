@@ -1,0 +1,92 @@
+package model
+
+import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/plumbline-k8s/plumbline/pkg/finding"
+)
+
+// VolumeAttachmentKind is the one kind that only a Fleet is read from.
+const VolumeAttachmentKind = "VolumeAttachment"
+
+// Fleet is what runs in a cluster at one moment. It must not be changed once it is in a World.
+type Fleet struct {
+	Nodes   []*NodeState
+	Claims  []*ClaimState
+	Pods    []*PodState
+	Budgets []*DisruptionBudget
+	// Attached lists, for each node's name, the PersistentVolumes that are attached to it.
+	Attached map[string][]string
+
+	shared map[[32]byte]*Pod
+}
+
+// Condition is an entry of an object's status.conditions.
+type Condition struct {
+	Type, Status, Reason, Message string
+	Since                         time.Time `json:"lastTransitionTime"`
+}
+
+// Conditions are those of one object.
+type Conditions []Condition
+
+// Get returns the zero Condition for a type that is absent.
+func (c Conditions) Get(name string) Condition {
+	if at := slices.IndexFunc(c, func(one Condition) bool { return one.Type == name }); at >= 0 {
+		return c[at]
+	}
+	return Condition{}
+}
+
+// IsTrue reports whether the condition is there, and true.
+func (c Conditions) IsTrue(name string) bool { return c.Get(name).Status == "True" }
+
+// State is what nodes, claims and pods have in common.
+type State struct {
+	WorkloadRef
+	Labels, Annotations map[string]string
+	Finalizers          []string
+	// Deleted is zero unless the object is being deleted.
+	Created, Deleted time.Time
+	Conditions       Conditions
+	Source           *Source
+}
+
+// At locates the object.
+func (s *State) At() finding.Location {
+	at := s.WorkloadRef.At("")
+	at.Text = s.Source.text()
+	return at
+}
+
+// NodeState is a Node, of a pool or not.
+type NodeState struct {
+	State
+	ProviderID  string
+	Taints      []corev1.Taint
+	Allocatable Resources
+}
+
+// ClaimState is a stored NodeClaim.
+type ClaimState struct {
+	State
+	ProviderID               string
+	GracePeriod, ExpireAfter string
+	LastPodEvent             time.Time
+	Capacity                 Resources
+}
+
+// PodState is a pod that has not ended.
+type PodState struct {
+	State
+	// Workload is the pod as the scheduler sees it. It has the name of the pod's top controller.
+	Workload *Workload
+	// Node is empty until the pod is bound.
+	Node      string
+	IsPending bool
+	Started   time.Time
+	Priority  int64
+}
