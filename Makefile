@@ -12,7 +12,7 @@ RELEASED := e08d848
 LDFLAGS := -s -w -X github.com/plumbline-k8s/plumbline/internal/version.linked=$(VERSION)
 # The oracle's module follows the newest Karpenter, which needs a newer Go than the product does.
 IN_ORACLE := cd test/oracle && export GOTOOLCHAIN=go1.27.3 &&
-BUILD_TAGS := kwok,compat
+BUILD_TAGS := kwok,compat,renderings
 RELEASE_SETTINGS = $(foreach name,VERSION LDFLAGS PLATFORMS ARCHS IMAGE IMAGE_REPOSITORY SOURCE_URL,$(name)='$($(name))')
 
 # One set of flags for every target, so that they share a build cache.
@@ -20,7 +20,7 @@ export CGO_ENABLED := 0
 export GOFLAGS += -trimpath
 export PLUMBLINE_BIN := $(CURDIR)/bin
 
-.PHONY: build demo quick test compat race e2e oracle fuzz bench lint generate releases release image dist clean
+.PHONY: build demo quick test compat renderings race e2e oracle fuzz bench lint generate releases release image dist clean
 
 build: ## the CLI and the server, in bin/
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
@@ -38,6 +38,10 @@ test: build quick ## those, the oracle on a few worlds, and the tests against et
 
 compat: build ## what the last release documented still holds, and what any release stored still opens
 	RELEASED=$(RELEASED) HELM="$$(hack/tool helm)" go test -count=1 -tags compat ./test/compat $(COMPATFLAGS)
+
+renderings: ## what Plumbline renders from the samples in test/renderings, against Helm, Kustomize, Helmfile and OpenTofu
+	HELM="$$(hack/tool helm)" KUSTOMIZE="$$(hack/tool kustomize)" HELMFILE="$$(hack/tool helmfile)" TOFU="$$(hack/tool tofu)" \
+		go test -count=1 -tags renderings ./test/renderings $(RENDERINGSFLAGS)
 
 race: ## the fault tests, with the server under the race detector
 	CGO_ENABLED=1 go build -race -o bin/race/ ./cmd/webhook

@@ -1,0 +1,6 @@
+apiVersion: karpenter.sh/v1
+kind: NodePool
+metadata:
+  name: general
+spec:
+  limits: {{ toJson .Values.limits }}

@@ -1,0 +1,2 @@
+global: {team: web}
+pools: {weight: 15}

@@ -1,0 +1,1 @@
+pools: {weight: 40}

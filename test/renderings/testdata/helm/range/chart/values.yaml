@@ -1,0 +1,1 @@
+general: {weight: 1}

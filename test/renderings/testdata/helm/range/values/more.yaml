@@ -1,0 +1,2 @@
+batch: {weight: 2}
+gpu: {weight: 3}

@@ -1,0 +1,3 @@
+apiVersion: v2
+name: gpu
+version: 1.2.3

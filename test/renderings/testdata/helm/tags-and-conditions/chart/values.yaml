@@ -1,0 +1,3 @@
+tags: {accelerated: false}
+cheap: {enabled: true}
+batch: {enabled: false}

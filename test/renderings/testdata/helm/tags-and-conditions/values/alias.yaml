@@ -1,0 +1,1 @@
+batch: {enabled: true, weight: 70}

@@ -1,0 +1,1 @@
+cheap: {enabled: false}

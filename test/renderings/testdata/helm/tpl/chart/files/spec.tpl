@@ -1,0 +1,1 @@
+weight: {{ mul .Values.weight 2 }}

@@ -1,0 +1,3 @@
+name: "{{ .Values.team }}-pool"
+team: web
+weight: 5

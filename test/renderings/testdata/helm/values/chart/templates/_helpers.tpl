@@ -1,0 +1,3 @@
+{{- define "pools.labels" -}}
+chart: {{ printf "%s-%s" .Chart.Name .Chart.Version }}
+{{- end }}

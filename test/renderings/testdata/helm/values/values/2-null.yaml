@@ -1,0 +1,3 @@
+weight: 30
+spot: true
+limits: {memory: null}

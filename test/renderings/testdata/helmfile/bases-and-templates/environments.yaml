@@ -1,0 +1,5 @@
+environments:
+  staging:
+    values: [{weight: 5}]
+  production:
+    values: [{weight: 50}]

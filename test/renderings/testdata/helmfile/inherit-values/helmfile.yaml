@@ -1,0 +1,13 @@
+environments:
+  staging: {}
+  production: {}
+---
+templates:
+  pool:
+    values: [{weight: 77}]
+releases:
+  - name: general
+    namespace: karpenter
+    chart: ./chart
+    inherit: [{template: pool}]
+    values: [{zones: [eu-west-1c]}]

@@ -1,0 +1,2 @@
+resources: [../../base]
+components: [../../components/gpu, ../../components/heavy]

@@ -1,0 +1,2 @@
+resources: [../../base]
+components: [../../components/heavy, ../../components/gpu]

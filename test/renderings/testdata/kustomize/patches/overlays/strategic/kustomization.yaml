@@ -1,0 +1,2 @@
+resources: [../../base]
+patchesStrategicMerge: [patch.yaml]

@@ -1,0 +1,4 @@
+resources: [../../base]
+namePrefix: eu-
+nameSuffix: -v2
+namespace: karpenter

@@ -1,0 +1,3 @@
+resources: [../../base]
+namePrefix: ap-
+configurations: [references.yaml]

@@ -1,0 +1,7 @@
+variable "weight" {
+  default = 50
+}
+
+locals {
+  name = "overridden"
+}
