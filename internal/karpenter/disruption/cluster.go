@@ -42,7 +42,7 @@ func New(world *model.World, scheduler *scheduling.Scheduler) *Cluster {
 	if facts.Fleet == nil {
 		return nil
 	}
-	c := &Cluster{World: world, Now: facts.Now, fleet: facts.Fleet, scheduler: scheduler, byPool: map[string][]*Node{}}
+	c := &Cluster{World: world, Now: facts.Now, fleet: facts.Fleet, scheduler: scheduler.WithoutUsage(), byPool: map[string][]*Node{}}
 	byProviderID, byName := map[string]*Node{}, map[string]*Node{}
 	for _, claim := range c.fleet.Claims {
 		byProviderID[claim.ProviderID] = &Node{Claim: claim}

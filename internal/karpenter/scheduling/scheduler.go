@@ -201,3 +201,13 @@ func Chosen(fits []Fit) (Fit, bool) {
 func Nearest(fits []Fit) Fit {
 	return slices.MinFunc(fits, func(a, b Fit) int { return cmp.Compare(distanceOf(a.Reasons), distanceOf(b.Reasons)) })
 }
+
+// WithoutUsage returns a scheduler that counts each pool's limits in full.
+func (s *Scheduler) WithoutUsage() *Scheduler {
+	if s.in.IgnoreUsage {
+		return s
+	}
+	in := s.in
+	in.IgnoreUsage = true
+	return New(in)
+}
