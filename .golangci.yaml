@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [kwok, compat]
+  build-tags: [renderings, kwok, compat]
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, depguard, errorlint, gochecknoinits, gocritic, intrange, makezero, misspell, nilerr, nolintlint, predeclared, revive, unconvert, unparam, wastedassign]

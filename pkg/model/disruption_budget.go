@@ -22,7 +22,7 @@ type DisruptionBudget struct {
 }
 
 // BudgetStatus is what Kubernetes last counted.
-type BudgetStatus struct{ Allowed, Healthy, Desired int }
+type BudgetStatus struct{ Allowed, Healthy, Desired, Expected int }
 
 type wireDisruptionBudget struct {
 	Metadata wireMeta `json:"metadata"`
@@ -33,9 +33,10 @@ type wireDisruptionBudget struct {
 		Policy         string                `json:"unhealthyPodEvictionPolicy"`
 	} `json:"spec"`
 	Status struct {
-		Allowed *int `json:"disruptionsAllowed"`
-		Healthy int  `json:"currentHealthy"`
-		Desired int  `json:"desiredHealthy"`
+		Allowed  *int `json:"disruptionsAllowed"`
+		Healthy  int  `json:"currentHealthy"`
+		Desired  int  `json:"desiredHealthy"`
+		Expected int  `json:"expectedPods"`
 	} `json:"status"`
 }
 

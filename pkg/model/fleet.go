@@ -22,6 +22,20 @@ type Fleet struct {
 	Attached map[string][]string
 
 	shared map[[32]byte]*Pod
+	// kept holds the nodes whose pods are wanted. It is nil for all.
+	kept map[string]bool
+}
+
+// KeepOnlyTroubled passes over the pods that are added later, but for those that have no node or one that is due to go.
+func (f *Fleet) KeepOnlyTroubled() {
+	isDue := map[string]bool{}
+	for _, claim := range f.Claims {
+		isDue[claim.ProviderID] = !claim.Deleted.IsZero() || claim.Conditions.IsTrue("Drifted") || claim.Conditions.IsTrue("DisruptionReason")
+	}
+	f.kept = map[string]bool{"": true}
+	for _, node := range f.Nodes {
+		f.kept[node.Name] = isDue[node.ProviderID] || !node.Deleted.IsZero()
+	}
 }
 
 // Condition is an entry of an object's status.conditions.

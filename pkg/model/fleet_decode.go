@@ -2,9 +2,12 @@ package model
 
 import (
 	"cmp"
+	"maps"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/plumbline-k8s/plumbline/pkg/provider"
 )
 
 // wireState has the fields of every kind that a Fleet is read from.
@@ -38,7 +41,7 @@ func (f *Fleet) Add(kind string, data []byte, source *Source) {
 	case DisruptionBudgetKind:
 		if wire, mistyped, err := unmarshalTolerantly[wireDisruptionBudget](data); err == nil && mistyped == "" && wire.Status.Allowed != nil {
 			budget := wire.budget()
-			budget.Status = &BudgetStatus{Allowed: *wire.Status.Allowed, Healthy: wire.Status.Healthy, Desired: wire.Status.Desired}
+			budget.Status = &BudgetStatus{Allowed: *wire.Status.Allowed, Healthy: wire.Status.Healthy, Desired: wire.Status.Desired, Expected: wire.Status.Expected}
 			f.Budgets = append(f.Budgets, budget)
 		}
 		return
@@ -54,6 +57,8 @@ func (f *Fleet) Add(kind string, data []byte, source *Source) {
 		WorkloadRef: WorkloadRef{Kind: kind, Namespace: meta.Namespace, Name: meta.Name}, Labels: meta.Labels, Annotations: meta.Annotations,
 		Finalizers: meta.Finalizers, Created: meta.CreationTimestamp, Deleted: meta.DeletionTimestamp, Conditions: status.Conditions, Source: source,
 	}
+	// Others' annotations can be long, and may hold secrets.
+	maps.DeleteFunc(state.Annotations, func(key, _ string) bool { return provider.Domain(key) != Group && key != corev1.PodDeletionCost })
 	switch {
 	case kind == NodeKind:
 		allocatable, _ := readAmounts(status.Allocatable)
@@ -64,7 +69,7 @@ func (f *Fleet) Add(kind string, data []byte, source *Source) {
 			State: state, ProviderID: status.ProviderID, GracePeriod: spec.TerminationGracePeriod, ExpireAfter: spec.ExpireAfter,
 			LastPodEvent: status.LastPodEventTime, Capacity: capacity,
 		})
-	case kind == PodKind && status.Phase != "" && status.Phase != "Succeeded" && status.Phase != "Failed":
+	case kind == PodKind && status.Phase != "" && status.Phase != "Succeeded" && status.Phase != "Failed" && (f.kept == nil || f.kept[spec.NodeName]):
 		f.addPod(&PodState{State: state, Node: spec.NodeName, IsPending: status.Phase == "Pending", Started: status.StartTime, Priority: spec.Priority}, data)
 	case kind == VolumeAttachmentKind && spec.Source.PersistentVolumeName != "":
 		if f.Attached == nil {

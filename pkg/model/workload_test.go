@@ -159,7 +159,7 @@ func TestBlockingBudget(t *testing.T) {
 		t.Run(spec, func(t *testing.T) {
 			budget := "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: keep, namespace: shop}, spec: {" + spec + "}}"
 			set := fixture.Workloads(t, fixture.Deployment("cart"), budget)
-			if got := set.ResistsEviction(set.All()[0]); got != blocks {
+			if got := slices.ContainsFunc(set.BudgetsOf(set.All()[0]), (*model.DisruptionBudget).NeverAllows); got != blocks {
 				t.Errorf("got %t, want %t", got, blocks)
 			}
 		})

@@ -4,6 +4,7 @@ package check
 import (
 	"context"
 	"github.com/plumbline-k8s/plumbline/internal/rules/nodes"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"slices"
 
 	"github.com/plumbline-k8s/plumbline/internal/command/report"
@@ -77,9 +78,9 @@ func (c *Checker) Cluster(ctx context.Context) (*report.Report, error) {
 		return nil, err
 	}
 	policy := c.Engine.Options().Policy
-	forbidden, err := c.ReadLiveFleet(ctx)
-	if err != nil {
-		return nil, err
+	refusal := c.ReadLiveFleet(ctx)
+	if refusal != nil && !apierrors.IsForbidden(refusal) {
+		return nil, refusal
 	}
 	stored := c.Stored()
 	found := united.Findings{Engine: c.Engine}
@@ -92,7 +93,7 @@ func (c *Checker) Cluster(ctx context.Context) (*report.Report, error) {
 		r.Skipped = append(r.Skipped, policy.Heeded(workloads.Skips("there is no permission to list pods")...)...)
 	}
 	for _, skipped := range nodes.Rules() {
-		if forbidden != nil {
+		if refusal != nil {
 			r.Skipped = append(r.Skipped, policy.Heeded(skipped.Skip("there is no permission to list claims, nodes, pods or PodDisruptionBudgets"))...)
 		}
 	}

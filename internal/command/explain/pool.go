@@ -25,6 +25,8 @@ type poolAnswer struct {
 	Limits    []usage           `json:"limits,omitempty"`
 	Workloads []servedWorkload  `json:"workloads,omitzero"`
 	Budgets   budgetWeek        `json:"budgets"`
+	Lifecycle lifecycle         `json:"lifecycle"`
+	Roll      *roll             `json:"roll,omitempty"`
 }
 
 type poolRequirement struct {
@@ -55,6 +57,8 @@ func (e *Explainer) Pool(pool *model.Object) Answer {
 		Limits:       usageOf(pool, e.World.UsedBy(pool)),
 		Workloads:    e.servedBy(pool),
 		Budgets:      e.budgetsOf(pool),
+		Lifecycle:    lifecycleOf(pool),
+		Roll:         e.rollOf(pool),
 	}
 	for i := range pool.Requirements {
 		answer.Requirements = append(answer.Requirements, describeRequirement(&pool.Requirements[i]))
@@ -98,6 +102,8 @@ func (a *poolAnswer) write(p page) {
 	}
 	writeUsage(p, a.Limits)
 	writeServed(p, a.Workloads)
+	a.Lifecycle.write(p)
+	a.Roll.write(p)
 	a.Budgets.write(p)
 }
 

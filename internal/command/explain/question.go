@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"slices"
 	"time"
 
@@ -96,8 +97,10 @@ func (q Question) readWorkloads(ctx context.Context) error {
 	if err := q.ReadLiveWorkloads(ctx, q.Client); err != nil {
 		return err
 	}
-	if wanted.IsNode() {
-		return errors.Join(q.ReadLiveFleet(ctx))
+	if wanted.IsNode() || wanted.Kind == model.NodePool {
+		if err := q.ReadLiveFleet(ctx); err != nil && (wanted.IsNode() || !apierrors.IsForbidden(err)) {
+			return err
+		}
 	}
 	if refusal := q.PodsForbidden(); refusal != nil {
 		q.Warn("The cluster's pods, DaemonSets and volumes are left out: " + refusal.Error())

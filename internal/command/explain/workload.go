@@ -37,6 +37,8 @@ type workloadAnswer struct {
 	StaticPool  string       `json:"staticPool,omitempty"`
 	Stalls      []stall      `json:"stalls,omitempty"`
 	LeastChange *leastChange `json:"leastChange,omitempty"`
+	// Eviction is a sentence on what may evict its pods.
+	Eviction string `json:"eviction,omitempty"`
 	// Variants holds the workload's other pods, where they are scheduled differently.
 	Variants []*workloadAnswer `json:"variants,omitempty"`
 
@@ -106,6 +108,7 @@ func (e *Explainer) variant(w *model.Workload) *workloadAnswer {
 	if chosen, found := scheduling.Chosen(fits); found {
 		answer.Chosen = chosen.Pool.Name
 	}
+	answer.Eviction = e.evictionOf(w, fits)
 	hasHome := false
 	if home := e.scheduler.StaticHome(w); home != nil {
 		answer.StaticPool = home.Name
@@ -275,6 +278,9 @@ func (a *workloadAnswer) writeConclusion(p page) {
 	}
 	if a.StaticPool != "" && a.Chosen == "" {
 		p.line(fmt.Sprintf("The pod may run on the nodes of the static pool %s, while they have room.", a.StaticPool))
+	}
+	if a.Eviction != "" {
+		p.line(a.Eviction)
 	}
 	for _, stalled := range a.Stalls {
 		p.line("But " + stalled.Message + ". " + stalled.Remedy)

@@ -105,19 +105,10 @@ func (c *Cluster) budgetOn(n *Node, pod *model.PodState, isDraining bool) *Block
 		}
 		return &Blocker{
 			Cause:  fmt.Sprintf("%s allows no eviction of %s", budgetNames([]*model.DisruptionBudget{b}), pod.Workload),
-			Remedy: "Add a replica, or let the budget allow one pod to be down.", IsLasting: b.AllowsNoneOf(c.selected(b)) || pod.Workload.Kind == model.PodKind,
+			Remedy: "Add a replica, or let the budget allow one pod to be down.", IsLasting: b.AllowsNoneOf(b.Status.Expected) || pod.Workload.Kind == model.PodKind,
 		}
 	}
 	return nil
-}
-
-func (c *Cluster) selected(b *model.DisruptionBudget) (count int) {
-	for _, pod := range c.fleet.Pods {
-		if isActive(pod) && b.Selects(pod.Namespace, pod.Labels) {
-			count++
-		}
-	}
-	return count
 }
 
 // Protection says what never lets a workload's pods be evicted, as a clause, or returns "". It needs no status.

@@ -23,7 +23,7 @@ var ReleaseAvoid = &rule.Rule{
 			later := release.Spans(to.ID.Provider, func(other release.Release) bool {
 				return other.ID.Minor == to.ID.Minor && other.ID.Compare(to.ID) > 0 && other.Behaviour.Avoid == ""
 			})
-			p.Report(rule.Fault{Cause: to.Name + " should be avoided: " + to.Behaviour.Avoid, Remedy: "Choose " + later + " instead."})
+			p.Report(rule.Fault{Cause: to.Name + " should be avoided: " + to.Behaviour.Avoid, Remedy: "Choose a later one instead: " + later + "."})
 		}
 	}),
 }

@@ -12,8 +12,8 @@ import (
 
 var nodeHeld = &rule.Rule{
 	Name: "node-held", Severity: finding.Warning,
-	Summary:   "A node has drifted, and something holds it that does not end by itself. A roll that is under way, or that waits for a budget, gives nothing.",
-	Karpenter: "It passes the node over, and names at most the first blocker, in an Event. The node stays until it expires.",
+	Summary:   "A node has drifted, and something holds it that does not end by itself.",
+	Karpenter: "It passes the node over, and names at most the first blocker, in an Event. The node stays until it expires. A roll that is under way, or that waits for a budget, is not reported.",
 	Example: example.Replacing(`karpenter.sh/do-not-disrupt: "true"`, "example.com/note: none", example.Class(), example.Pool(),
 		example.Running("Drifted", `annotations: {karpenter.sh/do-not-disrupt: "true"}`, "True")),
 	OnWorld: onCluster(func(p *rule.WorldPass, c *disruption.Cluster) {

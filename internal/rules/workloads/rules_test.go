@@ -104,7 +104,8 @@ func TestInFiles(t *testing.T) {
 		newCase("silenced on the pod", "", shop, annotated(cart(ofAds), "plumbline/ignore: workload-no-pool")),
 
 		newCase("a limit that is nearly used up", atLimit, using(capped, "60"), cart(onWeb, fixture.Requests("cpu: 12"))),
-		newCase("a limit with room", "", using(capped, "40"), cart(onWeb, fixture.Requests("cpu: 12"))),
+		newCase("a limit with room for some", "warning workload-over-limit", using(capped, "40"), cart(onWeb, fixture.Requests("cpu: 12"))),
+		newCase("a limit with room", "", using(capped, "40"), cart(onWeb, fixture.Requests("cpu: 10"))),
 
 		newCase("a zone of a tainted pool", stalls, twoZones, threeZones, cart(spread("maxSkew: 1"))),
 		newCase("a zone of a pool that is not selected", stalls, twoZones, fixture.Pool("batch", "@zone In eu-west-1c"), cart(onWeb, spread("maxSkew: 1"))),

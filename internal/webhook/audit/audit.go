@@ -38,6 +38,11 @@ type Auditor struct {
 	Metrics  *metrics.Metrics
 	Log      logr.Logger
 	Interval time.Duration
+	// Fleet lists what runs in the cluster. It may be nil, and may return nil.
+	Fleet func(context.Context) (*model.Fleet, error)
+
+	fleet   *model.Fleet
+	fleetAt time.Time
 }
 
 // Run audits on every change and on a timer, until the context ends.
@@ -89,14 +94,20 @@ func (a *Auditor) audit(ctx context.Context) []*corev1.Event {
 	for _, f := range findings {
 		o := objectOf(f, view)
 		kind := "workload" // these are of any kind, and a label's values must be few
-		if o != nil {
-			kind = o.Kind
+		isNode := f.Kind == model.NodeKind || f.Kind == model.NodeClaim
+		if o != nil || isNode {
+			kind = f.Kind
 		}
 		a.Metrics.OpenFindings.WithLabelValues(kind, f.Rule, string(f.Severity)).Inc()
 		switch {
 		case f.Severity == finding.Note:
 		case o != nil:
 			events = append(events, eventOn(o, f))
+		case isNode:
+			// Its cause may name a workload, which not everyone who reads this Event may see.
+			made, _ := validate.Lookup(f.Rule) // every finding's rule is listed
+			f.Message, f.Remedy = made.Summary, "Run plumbline explain node/"+f.Name+"."
+			events = append(events, workloadEvent(f))
 		default:
 			events = append(events, workloadEvent(f))
 		}
@@ -107,7 +118,10 @@ func (a *Auditor) audit(ctx context.Context) []*corev1.Event {
 
 // check returns the open findings, with the gravest first.
 func (a *Auditor) check(ctx context.Context, view *watch.Snapshot) []finding.Finding {
-	world := view.World.With(func(facts *model.Facts) { facts.Workloads, facts.Now = a.Store.Workloads(), time.Now() })
+	a.refreshFleet(ctx)
+	world := view.World.With(func(facts *model.Facts) {
+		facts.Workloads, facts.Fleet, facts.Now = a.Store.Workloads(), a.fleet, time.Now()
+	})
 	result := a.Engine.Judge(ctx, validate.Everything(world), validate.Circumstances{Occasion: validate.InFiles})
 	for _, bug := range result.Panics {
 		a.Metrics.Panics.Inc()
@@ -115,6 +129,18 @@ func (a *Auditor) check(ctx context.Context, view *watch.Snapshot) []finding.Fin
 	}
 	finding.Sort(result.Findings)
 	return result.Findings
+}
+
+// refreshFleet lists at most once in an interval, since audits also follow every change.
+func (a *Auditor) refreshFleet(ctx context.Context) {
+	if a.Fleet == nil || a.Store.Workloads() == nil || time.Since(a.fleetAt) < a.Interval {
+		return
+	}
+	var err error
+	a.fleet, a.fleetAt = nil, time.Now() // so that two are never held
+	if a.fleet, err = a.Fleet(ctx); err != nil {
+		a.Log.Error(err, "the audit leaves out what is stuck, since the nodes could not be listed")
+	}
 }
 
 // objectOf returns the pool, overlay or class that a finding is about, or nil if it is about a workload.

@@ -77,6 +77,7 @@ func Run(stop context.Context, options Options) error {
 		Metrics:  instruments,
 		Log:      log.WithName("audit"),
 		Interval: options.AuditInterval,
+		Fleet:    store.Fleet,
 	}
 	ready := map[string]healthz.Checker{
 		"serving": mgr.GetWebhookServer().StartedChecker(),

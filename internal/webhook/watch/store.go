@@ -177,3 +177,8 @@ func (s *Store) findController(ctx context.Context) {
 		}
 	}
 }
+
+// Fleet lists the nodes and claims, with the pods that wait or are on nodes which are due to go.
+func (s *Store) Fleet(ctx context.Context) (*model.Fleet, error) {
+	return s.client.Fleet(ctx, s.Snapshot().Schema, true)
+}

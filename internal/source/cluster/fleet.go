@@ -1,0 +1,39 @@
+package cluster
+
+import (
+	"context"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
+)
+
+// Fleet lists the claims, nodes and pods, and what holds them. It is nil where the cluster has no claims' CRD. With
+// onlyTroubled it keeps only the pods that wait, and those on nodes that are due to go.
+func (c *Client) Fleet(ctx context.Context, schema *release.Schema, onlyTroubled bool) (*model.Fleet, error) {
+	claims := schema.Kind(model.Group, model.NodeClaim)
+	if claims == nil {
+		return nil, nil
+	}
+	fleet := new(model.Fleet)
+	for _, collection := range []struct{ kind, path string }{
+		{model.NodeClaim, Path(claims)},
+		{model.NodeKind, "/api/v1/nodes"},
+		{model.PodKind, "/api/v1/pods"},
+		{model.DisruptionBudgetKind, "/apis/policy/v1/poddisruptionbudgets"},
+		{model.VolumeAttachmentKind, "/apis/storage.k8s.io/v1/volumeattachments"},
+	} {
+		if collection.kind == model.PodKind && onlyTroubled {
+			fleet.KeepOnlyTroubled()
+		}
+		err := c.List(ctx, collection.path, Query{}, func(data []byte) error {
+			fleet.Add(collection.kind, data, nil)
+			return nil
+		})
+		if err != nil && (collection.kind != model.VolumeAttachmentKind || !apierrors.IsForbidden(err)) {
+			return nil, err
+		}
+	}
+	return fleet, nil
+}
