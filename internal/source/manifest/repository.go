@@ -32,6 +32,8 @@ type Repository struct {
 	resolved string
 	// Hidden holds the files and folders that are taken not to exist.
 	Hidden map[string]bool
+	// Ignored holds the files and folders that Git ignores.
+	Ignored map[string]bool
 }
 
 // Address is what another process needs to open the same Repository.
@@ -123,6 +125,21 @@ func (r *Repository) Stat(name string) (fs.FileInfo, error) {
 		}
 	}
 	return info, nil
+}
+
+// IsIgnored reports whether Git ignores a file, or the file that a link leads to.
+func (r *Repository) IsIgnored(name string) bool {
+	isIgnored := func(at string) bool {
+		for ; at != "." && at != "/"; at = path.Dir(at) {
+			if r.Ignored[at] {
+				return true
+			}
+		}
+		return false
+	}
+	target, _ := filepath.EvalSymlinks(filepath.Join(r.resolved, filepath.FromSlash(name))) // without it, Rel fails
+	inside, err := filepath.Rel(r.resolved, target)
+	return isIgnored(name) || err == nil && isIgnored(filepath.ToSlash(inside))
 }
 
 // ReadDir lists a folder without what is hidden.

@@ -8,6 +8,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/plumbline-k8s/plumbline/internal/source/sniff"
 )
 
 // repositoryRoot is where expressions see the repository. Its real path would let a result depend on the machine.
@@ -45,6 +47,13 @@ func (r *run) read(file cty.Value) (name, text string, found bool) {
 	data, err := r.repo.ReadText(name)
 	if err != nil {
 		return "", "", false
+	}
+	// What is kept out of Git is likely a secret, unless it is a manifest.
+	if r.repo.IsIgnored(name) && !r.reveals {
+		if content := sniff.Text(data); !content.HoldsObject() && !content.Workload {
+			r.concealed = true
+			return "", "", false
+		}
 	}
 	return name, r.built(cty.StringVal(string(data))).AsString(), true
 }

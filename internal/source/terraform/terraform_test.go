@@ -48,7 +48,12 @@ func must(t *testing.T, err error) {
 func render(t *testing.T, content files) manifest.Output {
 	t.Helper()
 	repo, folders := open(t, content)
-	return terraform.Render(t.Context(), repo, folders, nil)
+	return objectsOnly(terraform.Render(t.Context(), repo, folders, nil))
+}
+
+func objectsOnly(out manifest.Output) manifest.Output {
+	out.Documents = slices.DeleteFunc(out.Documents, func(doc *manifest.Document) bool { return doc.Statement != nil })
+	return out
 }
 
 func only(t *testing.T, out manifest.Output) *manifest.Document {
@@ -220,7 +225,7 @@ func TestNothingIsReadOutsideTheRepository(t *testing.T) {
 				"../outputs.tf": `output "secret" { value = "secret text" }`,
 			})
 			must(t, os.Symlink("../secret", "link"))
-			got := valueOf(only(t, terraform.Render(t.Context(), repo, []string{"."}, nil)))
+			got := valueOf(only(t, objectsOnly(terraform.Render(t.Context(), repo, []string{"."}, nil))))
 			if !strings.Contains(got, "${") || strings.Contains(got, "secret text") {
 				t.Errorf("got %s, want an unknown", got)
 			}
@@ -278,7 +283,7 @@ func TestRunningOutOfTimeIsSaid(t *testing.T) {
 	repo, folders := open(t, files{"main.tf": withValue("1")})
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	got := describe(terraform.Render(ctx, repo, folders, nil))
+	got := describe(objectsOnly(terraform.Render(ctx, repo, folders, nil)))
 	if !strings.Contains(got, "main.tf:1: this module and those after it were not read in full") {
 		t.Errorf("got %s", got)
 	}

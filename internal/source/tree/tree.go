@@ -91,8 +91,6 @@ type repository struct {
 	consumed map[string]bool
 	// patches holds the files that change other objects, and patched those whose patches could not be applied.
 	patches, patched map[string]bool
-	// ignored holds the files and folders that Git ignores.
-	ignored map[string]bool
 	// mentions is true if some file speaks of Karpenter.
 	mentions bool
 }
@@ -205,9 +203,9 @@ func (r *reader) open(ctx context.Context, root string) (*repository, error) {
 		Repository: opened, root: root, kustomizations: kustomize.NewSet(opened),
 		byName: map[string]*entry{}, consumed: map[string]bool{}, patches: map[string]bool{}, patched: map[string]bool{},
 	}
-	repo.ignored = gitref.Ignored(ctx, root)
+	repo.Ignored = gitref.Ignored(ctx, root)
 	if r.HidesIgnored {
-		repo.Hidden = repo.ignored
+		repo.Hidden = repo.Ignored
 	}
 	r.repositories = append(r.repositories, repo)
 	return repo, nil

@@ -117,7 +117,7 @@ func TestRead(t *testing.T) {
 			},
 			want: []string{"NodePool web in a/main.tf from Terraform module a with prod.tfvars, guessed", "unread b/prod.tfvars:3: ..."},
 		},
-		"markers in a named file": {files: testrepo.Files{"p.yaml": testrepo.Pool("<TEAM>")}, paths: []string{"p.yaml"}, want: []string{"NodePool <TEAM> in p.yaml"}},
+		"markers in a named file": {files: testrepo.Files{"p.yaml": testrepo.Pool("<TEAM>")}, paths: []string{"p.yaml"}, want: []string{`note p.yaml:4: "<TEAM>" looks like a placeholder...`, "NodePool ${TEAM} in p.yaml"}},
 		"objects in a HelmRelease": {
 			files: testrepo.Files{"r.yaml": "kind: HelmRelease\nspec:\n  values:\n    resources:\n    - " + indented(web, "      ")},
 			want:  []string{"HelmRelease ...", "NodePool web in r.yaml from values in r.yaml, guessed, partial"},
@@ -149,7 +149,7 @@ func TestRead(t *testing.T) {
 				"app.yaml":                "apiVersion: argoproj.io/v1alpha1\nkind: Application\nspec: {source: {path: prod}}",
 				"prod/kustomization.yaml": "resources: [p.yaml]", "prod/p.yaml": web, "dev/kustomization.yaml": "resources: [../prod]",
 			},
-			want: []string{"NodePool web in prod/p.yaml from kustomization dev", "NodePool web in prod/p.yaml from kustomization prod"},
+			want: []string{"NodePool web in prod/p.yaml from kustomization prod", "NodePool web in prod/p.yaml from kustomization dev"},
 		},
 		"a base that Flux changes, or applies with its overlay": {
 			files: testrepo.Files{
@@ -163,7 +163,7 @@ func TestRead(t *testing.T) {
 				"c/Chart.yaml": chartFile, "c/templates/p.yaml": web,
 				"helmfile.yaml.gotmpl": "releases:\n  - name: pools\n    chart: ./c\n", "other/helmfile.yaml": "releases:\n  - chart: ./c\n",
 			},
-			want: []string{"note helmfile.yaml.gotmpl:3: the values that Helmfile gives this chart were not checked...", "NodePool web in c/templates/p.yaml ..."},
+			want: []string{`NodePool web in c/templates/p.yaml from Helm chart c as the Helmfile release "pools" installs it`},
 		},
 		"a pool beside a class that is a template": {
 			files: testrepo.Files{"p.yaml": web + "---\napiVersion: karpenter.k8s.aws/v1\nkind: EC2NodeClass\nspec: {role: {{ ROLE }}}\n"},

@@ -75,7 +75,7 @@ func (r *reader) list(ctx context.Context, written string) error {
 	}
 	if info.IsDir() {
 		r.walked = append(r.walked, shown)
-		ignored := repo.ignored
+		ignored := repo.Ignored
 		if slices.ContainsFunc(Ancestry(name), func(folder string) bool { return ignored[folder] }) {
 			ignored = nil // the user has named it
 		}
