@@ -74,7 +74,7 @@ func inGit(t *testing.T, content files) string {
 
 func TestTerraformReadsAnIgnoredManifest(t *testing.T) {
 	t.Parallel()
-	dir := inGit(t, files{".gitignore": "p.yaml", "p.yaml": weighted(faulty), "main.tf": `resource "kubectl_manifest" "a" { yaml_body = file("p.yaml") }`})
+	dir := inGit(t, files{".gitignore": "p.yaml", "p.yaml": weighted(faulty), "main.tf": resource("gpu", "", pool("gpu")) + `resource "kubectl_manifest" "a" { yaml_body = file("p.yaml") }`})
 	expect(t, program.RunJSON(t, dir, "check", ".", newest), "error schema-violation web in p.yaml: ...500...")
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
 	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
+	"github.com/plumbline-k8s/plumbline/internal/source/tree"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 
@@ -18,7 +19,9 @@ type version struct {
 	// inFiles holds the same by file, and applied those of them that a deployer applies. deployers holds their places.
 	inFiles, applied map[writtenAt]bool
 	deployers        map[string]bool
-	blind            blindSpots
+	// roots holds the folders that were rendered by themselves.
+	roots map[string]bool
+	blind blindSpots
 }
 
 // writtenAt is an object's name, and the file or the rendering that has it.
@@ -37,7 +40,7 @@ func newVersions(before, after *inventory.Inventory) (earlier, later *version) {
 }
 
 func newVersion(in *inventory.Inventory) *version {
-	v := &version{Inventory: in, written: map[writtenAt]bool{}, inFiles: map[writtenAt]bool{}, applied: map[writtenAt]bool{}, deployers: map[string]bool{}}
+	v := &version{Inventory: in, written: map[writtenAt]bool{}, inFiles: map[writtenAt]bool{}, applied: map[writtenAt]bool{}, deployers: map[string]bool{}, roots: map[string]bool{}}
 	for _, o := range in.Objects {
 		v.written[v.whereIs(o)] = true
 		v.inFiles[v.fileOf(o)] = true
@@ -45,6 +48,7 @@ func newVersion(in *inventory.Inventory) *version {
 	}
 	for _, doc := range in.Statements() {
 		v.deployers[v.PlaceOf(doc)] = true
+		v.roots[v.rootOf(doc)] = true
 	}
 	return v
 }
@@ -180,12 +184,22 @@ func (p pair) comparison() comparison {
 // isLeftBehind reports whether an object is only in its file now, while a deployer that is still there applied it before.
 func (p pair) isLeftBehind(o *model.Object, heldBefore map[writtenAt]bool) bool {
 	file := p.later.fileOf(o)
-	if isApplied(o) || !p.earlier.applied[file] || heldBefore[p.later.whereIs(o)] || p.later.blind.underUnbuilt[file.place] {
+	if isApplied(o) && !p.isOrphaned(o) || !p.earlier.applied[file] || heldBefore[p.later.whereIs(o)] || p.later.blind.underUnbuilt[file.place] {
 		return false
 	}
 	return p.after.IsIdle() || slices.ContainsFunc(p.earlier.Objects, func(earlier *model.Object) bool {
 		return p.earlier.fileOf(earlier) == file && p.later.deployers[p.earlier.whereIs(earlier).place]
 	})
+}
+
+// isOrphaned reports whether an object is in a base or a module that counts as a deployer only since it has lost its last user.
+func (p pair) isOrphaned(o *model.Object) bool {
+	doc := inventory.DocumentOf(o.Source)
+	if doc.Deployer.Place != "" || doc.Rendering == nil {
+		return false
+	}
+	root := p.later.rootOf(doc)
+	return !p.earlier.roots[root] && slices.Contains(tree.Ancestry(p.later.fileOf(o).place), root)
 }
 
 func (v *version) placesOf(s state) map[writtenAt]bool {

@@ -78,7 +78,7 @@ func TestAFieldThatTheInstalledReleaseLacks(t *testing.T) {
 	each(t, map[string]row{
 		"stated":             {filled(installedByArgo, "1.5.0"), []string{"error unknown-field web in ..."}},
 		"assumed":            {filled(byDefault, "1.5.0"), []string{"warning unknown-field web in ..."}},
-		"before all we know": {filled(installedByArgo, "0.16.3"), []string{"warning ...0.16.3..."}},
+		"before all we know": {filled(installedByArgo, "0.16.3"), []string{"warning not-read ...0.16.3...", "error no-objects ..."}},
 	}, func(t *testing.T, c row) {
 		expect(t, check(t, with(c.install, files{"p.yaml": pool("web") + "  replicas: 2\n"})), c.want...)
 	})
@@ -87,6 +87,7 @@ func TestAFieldThatTheInstalledReleaseLacks(t *testing.T) {
 func TestMovingTheReleaseGivesPreflightsFindings(t *testing.T) {
 	t.Parallel()
 	old := strings.NewReplacer("karpenter.sh/v1", "karpenter.sh/v1beta1", "group: karpenter.k8s.aws, kind: EC2NodeClass, ", "").Replace(pool("web"))
+	old += object("karpenter.k8s.aws/v1beta1", "EC2NodeClass", "main", "spec: {role: node, amiFamily: AL2, subnetSelectorTerms: [{id: subnet-0a1}], securityGroupSelectorTerms: [{id: sg-0a1}]}")
 	at := func(version, pool string) files { return with(filled(installedByArgo, version), files{"p.yaml": pool}) }
 	errorsOf := func(report program.Report) (rules []string) {
 		for _, f := range report.Findings {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
+	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
@@ -26,22 +27,30 @@ func (v *version) keeps(earlier *version, o *model.Object) bool {
 	if doc.Deployer == nil {
 		return false
 	}
-	if _, isForgotten := v.addressOf(doc.Address); isForgotten || doc.Deployer.KeepsRemoved {
+	if _, isForgotten := v.addressOf(earlier.rootOf(doc), doc.Address); isForgotten || doc.Deployer.KeepsRemoved {
 		return true
 	}
 	// With the file gone as well, the owner means the object to go.
 	return doc.Deployer.LeavesBehind && !v.deployers[earlier.PlaceOf(doc)] && v.inFiles[earlier.fileOf(o)]
 }
 
-// addressOf follows an earlier Terraform address through this version's moved and removed blocks.
-func (v *version) addressOf(address string) (moved string, isForgotten bool) {
+// rootOf names the folder that a document was rendered from, alike on both sides. It is empty for a plain file.
+func (v *version) rootOf(doc *manifest.Document) string {
+	if doc.Rendering == nil {
+		return ""
+	}
+	return v.PlaceOf(&manifest.Document{File: doc.Rendering.Folder})
+}
+
+// addressOf follows an earlier Terraform address through the moved and removed blocks that this version has in the root module.
+func (v *version) addressOf(root, address string) (moved string, isForgotten bool) {
 	const longestChain = 10
 	for range longestChain {
 		for _, doc := range v.Statements() {
 			from, to := doc.Statement.MovedFrom, doc.Statement.MovedTo
 			rest, isWithin := strings.CutPrefix(address, from)
 			isMoved := strings.HasPrefix(to, from) && strings.HasPrefix(address, to) // into a key or a module of its own
-			if from == "" || !isWithin || rest != "" && !strings.ContainsAny(rest[:1], ".[") || isMoved && to != "" {
+			if from == "" || !isWithin || rest != "" && !strings.ContainsAny(rest[:1], ".[") || isMoved && to != "" || v.rootOf(doc) != root {
 				continue
 			}
 			if to == "" {
@@ -65,7 +74,7 @@ func (p pair) markRecreated(c comparison) {
 			continue
 		}
 		was, is := inventory.DocumentOf(stored.Source), inventory.DocumentOf(o.Source)
-		moved, isForgotten := p.later.addressOf(was.Address)
+		moved, isForgotten := p.later.addressOf(p.earlier.rootOf(was), was.Address)
 		hasAddresses := was.Address != "" && is.Address != "" && !was.Guessed && !is.Guessed && p.earlier.PlaceOf(was) == p.later.PlaceOf(is)
 		switch {
 		case hasArgoOption(o, "Replace=true") && hasArgoOption(o, "Force=true") && !bytes.Equal(stored.JSON, o.JSON):

@@ -52,6 +52,10 @@ func TestRemoval(t *testing.T) {
 		"resources in another order":  {listed, files{"k/kustomization.yaml": "resources: [gpu.yaml, web.yaml]"}, nil},
 		"an overlay drops its base":   {overlay, files{"prod/kustomization.yaml": "resources: [web.yaml]"}, removed},
 		"an overlay takes the object": {overlay, files{"prod/kustomization.yaml": "resources: [web.yaml, gpu.yaml]", "prod/gpu.yaml": gpu}, nil},
+		"an overlay goes, and its base stays": {
+			with(overlay, files{"prod/kustomization.yaml": "resources: [../base]", "prod/web.yaml": gone}), files{"prod/kustomization.yaml": gone}, nil,
+		},
+		"a base gains an overlay": {with(overlay, files{"prod/kustomization.yaml": "resources: [web.yaml]"}), overlay, nil},
 
 		"out of Argo CD's path":       {folder(argo("path: k"), gpu), moveTo("archive/gpu.yaml", gpu), removed},
 		"renamed in Argo CD's path":   {folder(argo("path: k"), gpu), moveTo("k/big.yaml", gpu), nil},
@@ -121,7 +125,7 @@ func TestAPlanIsAChange(t *testing.T) {
 			return map[string]any{"address": "kubernetes_manifest." + name, "mode": "managed", "type": "kubernetes_manifest", "name": name, "change": change}
 		}
 		plan, err := json.Marshal(map[string]any{
-			"format_version": "1.2", "terraform_version": "1.11.4",
+			"applyable": true, "format_version": "1.2", "terraform_version": "1.11.4",
 			"resource_changes": []any{change("web", []string{"no-op"}, true), change("gpu", c.actions, c.stays)},
 		})
 		must(t, err)

@@ -1,6 +1,9 @@
 package diff_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 // A weight may be at most 100.
 const (
@@ -64,6 +67,10 @@ func TestTheValuesOfADeployerAreCertain(t *testing.T) {
 		"HelmRelease targetPath": with(chart, files{
 			"r.yaml": helmRelease("valuesFrom: [{kind: ConfigMap, name: v, valuesKey: w, targetPath: weight}]"), "v.yaml": configMap("v", "w: '@@'"),
 		}),
+		"HelmRelease and a patch": with(chart, files{
+			"base/r.yaml": helmRelease("values: {weight: 700}"), "base/kustomization.yaml": "resources: [r.yaml]",
+			"prod/kustomization.yaml": "resources: [../base]\n" + `patches: [{target: {name: pools}, patch: '[{"op": "replace", "path": "/spec/values/weight", "value": @@}]'}]`,
+		}),
 		"HelmRelease and a generator": with(chart, files{
 			"k/r.yaml": helmRelease("valuesFrom: [{kind: ConfigMap, name: v}]"), "k/v.yaml": "weight: @@",
 			"k/kustomization.yaml": "resources: [r.yaml]\nconfigMapGenerator: [{name: v, files: [values.yaml=v.yaml]}]\ngeneratorOptions: {disableNameSuffixHash: true}",
@@ -98,7 +105,6 @@ func TestTheValuesOfADeployerAreCertain(t *testing.T) {
 			"live/prod/terragrunt.hcl": unit + "include \"root\" { path = find_in_parent_folders(\"root.hcl\") }\ninputs = { weight = @@ }",
 		},
 
-		"the text of a chart's template":   with(chart, files{"c/templates/p.yaml": weighted(gap) + "  limits: {cpu: {{ .Values.weight }}}\n"}),
 		"the text of a Terraform template": {"main.tf": "variable \"cpu\" {}\n" + resource("web", "", weighted(gap)+"  limits: {cpu: \"${var.cpu}\"}\n")},
 	}, func(t *testing.T, content files) {
 		good, bad := filled(content, sound), filled(content, faulty)
@@ -130,13 +136,26 @@ func TestWhatCannotBeWorkedOutIsNoError(t *testing.T) {
 			"sync.yaml": flux("path: ./k, postBuild: {substituteFrom: [{kind: ConfigMap, name: vars}, {kind: Secret, name: vars}]}"),
 			"k/p.yaml":  weighted("${w}"), "vars.yaml": configMap("vars", "a: b"),
 		}},
-		"a value from another resource":  {files: with(faultyChart, files{"main.tf": tfRelease(`set = [{ name = "weight", value = aws_ssm_parameter.w.value }]`)})},
-		"an input from another unit":     {files: files{"m/main.tf": weightModule, "live/prod/terragrunt.hcl": unit + "inputs = { weight = dependency.a.outputs.w }"}},
-		"a variable file that is a copy": {files{"main.tf": weightModule, "terraform.tfvars": "weight = 2", "example.tfvars": "weight = 500"}, assumed},
+		"a value from another resource": {files: with(faultyChart, files{"main.tf": tfRelease(`set = [{ name = "weight", value = aws_ssm_parameter.w.value }]`)})},
+		"an input from another unit":    {files: files{"m/main.tf": weightModule, "live/prod/terragrunt.hcl": unit + "inputs = { weight = dependency.a.outputs.w }"}},
+		"a file for -var-file":          {files{"main.tf": weightModule, "terraform.tfvars": "weight = 2", "prod.tfvars": "weight = 500"}, assumed},
+		"an example of variables":       {files: files{"main.tf": weightModule, "terraform.tfvars": "weight = 2", "example.tfvars": "weight = 500"}},
 		"a resource that is switched off": {files{
 			"main.tf": "variable \"on\" {}\n" + resource("web", "count = var.on ? 1 : 0", weighted(faulty)), "terraform.tfvars": "on = false",
 		}, []string{"... " + weightFault}},
 	}, func(t *testing.T, c row) { expect(t, check(t, c.files, newest), c.want...) })
+}
+
+func TestAFaultInATemplatesOwnTextIsCertain(t *testing.T) {
+	type row struct{ operator, severity string }
+	each(t, map[string]row{
+		"spelt out":      {"Within", "error"},
+		"from a default": {"{{ .Values.operator }}", "warning"},
+	}, func(t *testing.T, c row) {
+		template := strings.Replace(pool("{{ .Values.name }}"), "operator: In", "operator: "+c.operator, 1)
+		content := with(chart, files{"c/values.yaml": "{name: web, operator: Within}", "c/templates/p.yaml": template})
+		expect(t, check(t, content, newest), c.severity+" schema-violation web in ...")
+	})
 }
 
 func TestAChartsSchemaStopsItsInstall(t *testing.T) {

@@ -66,6 +66,9 @@ func (e *Environments) markTwins() {
 		if doc.Deployer != nil || doc.Rendering != nil {
 			key.set = e.inventory.PlaceOf(doc) + doc.Rendering.String()
 		}
+		if doc.Deployer != nil && doc.Deployer.Destination != "" && e.declaredFor(doc) == nil {
+			key.set = "to " + doc.Deployer.Destination
+		}
 		if !doc.Guessed && !doc.Partial && o.Name != "" && !strings.ContainsAny(o.Name, "$<") {
 			twins[key] = append(twins[key], o)
 		}
@@ -76,6 +79,11 @@ func (e *Environments) markTwins() {
 		for _, o := range objects[1:] {
 			doc := DocumentOf(o.Source)
 			isOneFile := doc.File == first.File && doc.File != manifest.StdinName && doc.Rendering == nil
+			// One deployer may be met twice, as in a base and its overlay.
+			isMetAgain := doc.File == first.File && e.inventory.PlaceOf(doc) != e.inventory.PlaceOf(first)
+			if isMetAgain {
+				continue
+			}
 			if isApplied || isOneFile || len(objects) == 2 && doc.Rendering == nil && e.isUnrenamedCopy(objects) {
 				o.Source.Twin = objects[0]
 			}

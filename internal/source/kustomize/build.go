@@ -168,5 +168,8 @@ func (b *build) omission(k *Kustomization) *manifest.Notice {
 
 // Remedy gives the command that checks all that a kustomization builds.
 func (s *Set) Remedy(k *Kustomization) string {
+	if k.Folder == standInFolder {
+		return "To check all of it, pipe the output of flux build kustomization or argocd app manifests to: plumbline check -"
+	}
 	return "To check all of it, run: kustomize build " + manifest.Argument(s.repo.Path(k.Folder)) + " | plumbline check -"
 }

@@ -26,6 +26,8 @@ type Content struct {
 	PoolValues bool
 	// GitOps is true where Flux or Argo CD may be told what to apply.
 	GitOps bool
+	// InstallsFromGit is true where Flux may install a chart that is in this repository.
+	InstallsFromGit bool
 	// Deploys is true where a chart may be installed in another way, or nodes made that are not Karpenter's.
 	Deploys bool
 	// Referable is true for what a deployer of Flux's may refer to.
@@ -40,6 +42,9 @@ type Content struct {
 
 // HoldsObject reports whether an object of Karpenter's is written in the text.
 func (c Content) HoldsObject() bool { return c.Kind != "" }
+
+// MayDeployPools reports whether the text has a deployer that is worth a build of its kustomization.
+func (c Content) MayDeployPools() bool { return c.GitOps && c.Mentions || c.InstallsFromGit }
 
 // HoldsClassOnly reports whether the only objects written in the text are NodeClasses.
 func (c Content) HoldsClassOnly() bool {
@@ -82,6 +87,7 @@ func Text(text []byte) Content {
 		Deploys:   containsAny(text, "helm_release", "helmCharts", "node_group", "cluster_node_pool", "eksctl.io/"),
 		Referable: containsAny(text, "kind: ConfigMap", "source.toolkit.fluxcd.io/"),
 	}
+	content.InstallsFromGit = content.GitOps && containsAny(text, "helm.toolkit.fluxcd.io/v") && containsAny(text, "GitRepository")
 	isBound := content.Placed ||
 		containsAny(text, "topologySpread", "runtimeClassName", "nodeName", "Unschedulable") ||
 		containsAny(text, "DaemonSet", "PersistentVolume", "StorageClass", "RuntimeClass", "PodDisruptionBudget")

@@ -78,7 +78,9 @@ func (l *library) run(ctx context.Context, root string, variables variant, revea
 	r.newModule(l.configOf(root), inputs).apply()
 	r.State(&manifest.Statement{}, manifest.Document{File: r.rendering.Folder, Rendering: r.rendering})
 	if slices.ContainsFunc(r.Documents, (*manifest.Document).IsKarpenters) || r.Applications != nil {
-		r.Consumed = append(r.Consumed, path.Join(variables.unit, UnitFile))
+		if variables.unit != "" {
+			r.Consumed = append(r.Consumed, path.Join(variables.unit, UnitFile))
+		}
 		r.Consumed = append(r.Consumed, variables.files...)
 	}
 	return r

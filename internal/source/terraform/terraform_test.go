@@ -208,6 +208,25 @@ func TestWhatIsGuessed(t *testing.T) {
 	}
 }
 
+func TestWhatVariableFilesDecide(t *testing.T) {
+	module := strings.Replace(withValue("var.size"), "  manifest =", "count = var.size > 0 ? 1 : 0\nmanifest =", 1)
+	for name, c := range map[string]struct {
+		file, size, rendering string
+		isGuessed             bool
+	}{
+		"loaded by itself": {"terraform.tfvars", "7", "Terraform module .", false},
+		"for -var-file":    {"prod.tfvars", "7", "Terraform module . with prod.tfvars", true},
+		"switched off":     {"terraform.tfvars", "0", "Terraform module . if switched on", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			doc := only(t, render(t, files{"main.tf": module, c.file: "size = " + c.size}))
+			if valueOf(doc) != c.size || doc.Rendering.String() != c.rendering || doc.Guessed != c.isGuessed {
+				t.Errorf("got %s from %q, guessed=%t", valueOf(doc), doc.Rendering, doc.Guessed)
+			}
+		})
+	}
+}
+
 func TestNothingIsReadOutsideTheRepository(t *testing.T) {
 	for _, expression := range []string{
 		`file("../secret")`,

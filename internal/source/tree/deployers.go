@@ -20,11 +20,11 @@ import (
 // maxDeployers bounds a chain of deployers that apply each other.
 const maxDeployers = 6
 
-// readDeployers applies what the files of Argo CD and Flux say. A deployer that speaks of Karpenter and is part of a
-// kustomization waits for that build, which may patch it.
+// readDeployers applies what the files of Argo CD and Flux say. A deployer that may apply pools and is part of a
+// kustomization waits for that build, which may patch it or generate its values.
 func (b *builder) readDeployers(ctx context.Context) error {
 	for _, e := range b.repo.entries {
-		isWaiting := e.content.Mentions && (len(b.users[e.name]) > 0 || b.repo.patches[e.name])
+		isWaiting := e.content.MayDeployPools() && (len(b.users[e.name]) > 0 || b.repo.patches[e.name])
 		if e.format == plain && e.content.GitOps && !isWaiting && !b.repo.consumed[e.name] && !b.repo.patches[e.name] {
 			b.takenAlone[e.path] = true
 		}

@@ -115,7 +115,7 @@ func (b *builder) build(ctx context.Context, k *kustomize.Kustomization, renderi
 	// Pods that choose no nodes are the same to us before and after a build.
 	holdsObjects := b.any(files, sniff.Content.HoldsObject) || b.contentOf(k.File).NamesKind || k.IsBroken() && (b.hasObjectsIn(k.Folder) || b.mayMeanPools(k))
 	hasCharts := slices.ContainsFunc(b.repo.kustomizations.Closure(k), func(part *kustomize.Kustomization) bool { return part.Charts != nil })
-	if !holdsObjects && !hasCharts && !b.any(files, func(c sniff.Content) bool { return c.Placed || c.GitOps && c.Mentions }) {
+	if !holdsObjects && !hasCharts && !b.any(files, func(c sniff.Content) bool { return c.Placed || c.MayDeployPools() }) {
 		return manifest.Output{}
 	}
 	result, err := b.repo.kustomizations.Build(ctx, b.process, k, rendering)

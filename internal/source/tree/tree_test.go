@@ -151,12 +151,15 @@ func TestRead(t *testing.T) {
 			},
 			want: []string{"NodePool web in prod/p.yaml from kustomization prod", "NodePool web in prod/p.yaml from kustomization dev"},
 		},
-		"a base that Flux changes, or applies with its overlay": {
+		"a base to which Flux adds what is no component": {
 			files: testrepo.Files{
-				"sync.yaml":               flux + "{path: ./base, components: [../dev]}\n---\n" + flux + "{path: ./}",
+				"sync.yaml":               flux + "{path: ./base, components: [../dev]}",
 				"base/kustomization.yaml": "resources: [p.yaml]", "base/p.yaml": web, "dev/kustomization.yaml": "resources: [../base]",
 			},
-			want: []string{"NodePool web in base/p.yaml from kustomization dev"},
+			want: []string{
+				"unbuilt sync.yaml:1: ...flux build kustomization...",
+				"NodePool web in base/p.yaml from kustomization base", "NodePool web in base/p.yaml from kustomization dev",
+			},
 		},
 		"a chart that Helmfile installs": {
 			files: testrepo.Files{
@@ -228,6 +231,11 @@ func TestRead(t *testing.T) {
 			testrepo.Expect(t, read(t, tree.Options{Paths: c.paths, Settings: c.settings}), c.want...)
 		})
 	}
+}
+
+func TestMarkersInStandardInputStay(t *testing.T) {
+	options := tree.Options{Paths: []string{"-"}, Stdin: strings.NewReader(testrepo.Pool("<TEAM>"))}
+	testrepo.Expect(t, read(t, options), "NodePool <TEAM> in ...")
 }
 
 func TestLinks(t *testing.T) {
