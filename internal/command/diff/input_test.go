@@ -78,6 +78,12 @@ func TestTerraformReadsAnIgnoredManifest(t *testing.T) {
 	expect(t, program.RunJSON(t, dir, "check", ".", newest), "error schema-violation web in p.yaml: ...500...")
 }
 
+func TestTerraformShowsAFileThatGitDoesNotIgnore(t *testing.T) {
+	t.Parallel()
+	dir := inGit(t, files{"weight": faulty, "main.tf": resource("web", "", weighted(`${file("weight")}`))})
+	expect(t, program.RunJSON(t, dir, "check", ".", newest), "error schema-violation web in main.tf: ...500...")
+}
+
 func TestAnAbsoluteLinkIsAWarning(t *testing.T) {
 	t.Parallel()
 	dir := write(t, t.TempDir(), files{"p.yaml": pool("web"), "gpu.txt": pool("gpu")})
@@ -95,7 +101,7 @@ func TestExcludeStartsAtTheConfig(t *testing.T) {
 		"at the top":               {"test/**", "test/p.yaml", ".", nil},
 		"deeper":                   {"test/**", "prod/test/p.yaml", ".", found},
 		"from inside":              {"k/sub/**", "k/sub/p.yaml", "k", nil},
-		"from inside, another one": {"sub/**", "k/sub/p.yaml", "k", found},
+		"from inside, another one": {"k/other/**", "k/sub/p.yaml", "k", found},
 		"the working folder":       {"k/**", "k/p.yaml", "k", []string{"... no-objects ..."}},
 	}, func(t *testing.T, c row) {
 		dir := inGit(t, files{configFile: `exclude: ["` + c.pattern + `"]`, c.file: weighted(faulty), "k/gpu.yaml": pool("gpu")})

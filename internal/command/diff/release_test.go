@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/plumbline-k8s/plumbline/internal/testing/program"
+	"github.com/plumbline-k8s/plumbline/internal/testing/testrepo"
 )
 
 const registry = "public.ecr.aws/karpenter"
@@ -57,6 +58,20 @@ func TestTheReleaseIsTheOneThatIsInstalled(t *testing.T) {
 			t.Errorf("got %s in spite of the flag", release)
 		}
 	})
+}
+
+func TestEachDestinationHasItsOwnRelease(t *testing.T) {
+	t.Parallel()
+	cluster := func(name, version string) string {
+		to := "destination: {name: " + name + "}, "
+		return application("karpenter-"+name, to+"source: {repoURL: "+registry+", chart: karpenter, targetRevision: "+version+"}") +
+			application("pools-"+name, to+"source: {path: k}")
+	}
+	var got []string
+	for _, e := range check(t, files{"apps.yaml": cluster("east", "1.5.0") + cluster("west", "1.14.1"), "k/p.yaml": pool("web")}).Environments {
+		got = append(got, e.Name+" "+e.Release)
+	}
+	testrepo.Expect(t, got, "east ...1.5.0", "west ...1.14.1")
 }
 
 func TestAnotherChartStatesNoRelease(t *testing.T) {

@@ -2,6 +2,7 @@ package diff_test
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"sigs.k8s.io/yaml"
@@ -34,6 +35,16 @@ func TestRemoval(t *testing.T) {
 	const limit = "  limits: {cpu: 100}\n"
 	switchable := func(gpu string) files {
 		return with(chart, files{"c/templates/gpu.yaml": "{{ if .Values.gpu }}\n" + gpu + "{{ end }}", "app.yaml": helmRelease("values: {gpu: true}")})
+	}
+	generated := func(elements string) files {
+		set := applicationSet("{list: {elements: ["+elements+"]}}", "path: '{{ name }}'")
+		return files{"set.yaml": strings.Replace(set, "    metadata: {name: pools}", "    metadata: {name: '{{ name }}'}", 1), "web/p.yaml": pool("web"), "gpu/p.yaml": gpu}
+	}
+	released := func(isInstalled string) files {
+		return with(chart, files{
+			"g/Chart.yaml": chartFile, "g/templates/p.yaml": gpu,
+			"helmfile.yaml": helmfile("") + "- {name: gpu, chart: ./g, installed: " + isInstalled + "}",
+		})
 	}
 	off := files{"app.yaml": helmRelease("values: {gpu: false}")}
 	terraform := func(text string) files { return files{"web.tf": resource("web", "", pool("web")), "gpu.tf": text} }
@@ -78,6 +89,11 @@ func TestRemoval(t *testing.T) {
 		"a Kustomization that does not prune goes": {
 			files{"app.yaml": flux("path: ./k, prune: false"), "k/gpu.yaml": gpu, "web.yaml": argo("path: w"), "w/web.yaml": pool("web")}, files{"app.yaml": gone}, nil,
 		},
+
+		"a generator loses an element":   {generated("{name: web}, {name: gpu}"), generated("{name: web}"), removed},
+		"elements in another order":      {generated("{name: web}, {name: gpu}"), generated("{name: gpu}, {name: web}"), nil},
+		"Helmfile no longer installs it": {released("true"), released("false"), removed},
+		"Helmfile no longer lists it":    {released("true"), files{"helmfile.yaml": helmfile("")}, nil},
 
 		"values switch it off":  {switchable(gpu), off, removed},
 		"resource-policy: keep": {switchable(annotated(gpu, "helm.sh/resource-policy: keep")), off, nil},

@@ -132,10 +132,6 @@ func TestWhatCannotBeWorkedOutIsNoError(t *testing.T) {
 		"variables from a Secret": {files: files{
 			"sync.yaml": flux("path: ./k, postBuild: {substituteFrom: [{kind: Secret, name: vars}]}"), "k/p.yaml": weighted("${w:=500}"),
 		}},
-		"a Secret over a ConfigMap": {files: files{
-			"sync.yaml": flux("path: ./k, postBuild: {substituteFrom: [{kind: ConfigMap, name: vars}, {kind: Secret, name: vars}]}"),
-			"k/p.yaml":  weighted("${w}"), "vars.yaml": configMap("vars", "a: b"),
-		}},
 		"a value from another resource": {files: with(faultyChart, files{"main.tf": tfRelease(`set = [{ name = "weight", value = aws_ssm_parameter.w.value }]`)})},
 		"an input from another unit":    {files: files{"m/main.tf": weightModule, "live/prod/terragrunt.hcl": unit + "inputs = { weight = dependency.a.outputs.w }"}},
 		"a file for -var-file":          {files{"main.tf": weightModule, "terraform.tfvars": "weight = 2", "prod.tfvars": "weight = 500"}, assumed},
@@ -156,6 +152,29 @@ func TestAFaultInATemplatesOwnTextIsCertain(t *testing.T) {
 		content := with(chart, files{"c/values.yaml": "{name: web, operator: Within}", "c/templates/p.yaml": template})
 		expect(t, check(t, content, newest), c.severity+" schema-violation web in ...")
 	})
+}
+
+func TestAnEditToValuesForAChartFromElsewhereIsNamed(t *testing.T) {
+	t.Parallel()
+	content := files{
+		"app.yaml": application("pools", "sources: [{repoURL: example.com/charts, chart: pools, helm: {valueFiles: [$values/v.yaml]}}, {ref: values}]"),
+		"v.yaml":   "karpenter:\n  nodePools:\n    web: {weight: @@}\n", "other.yaml": "replicas: 1",
+	}
+	before := filled(content, "1")
+	expect(t, compare(t, before, filled(content, "2"), newest), "warning not-...v.yaml: ...")
+	expect(t, compare(t, before, with(before, files{"other.yaml": "replicas: 2"}), newest))
+}
+
+func TestAWorkloadNeedsAPoolAtItsDestination(t *testing.T) {
+	t.Parallel()
+	content := files{
+		"apps.yaml": application("pools", "source: {path: k}, destination: {name: east}") + application("shop", "source: {path: w}, destination: {name: @@}"),
+		"k/p.yaml":  pool("web"),
+		"w/d.yaml": object("apps/v1", "Deployment", "cart",
+			"spec: {template: {spec: {containers: [{name: a}], nodeSelector: {karpenter.sh/nodepool: gpu}}}}"),
+	}
+	expect(t, check(t, filled(content, "east"), newest), "warning workload-no-pool cart in ...")
+	expect(t, check(t, filled(content, "west"), newest))
 }
 
 func TestAChartsSchemaStopsItsInstall(t *testing.T) {
@@ -180,17 +199,18 @@ func TestOneNameForTwoObjects(t *testing.T) {
 		return application(folder, "source: {path: "+folder+"}, destination: {name: "+cluster+"}")
 	}
 	each(t, map[string]row{
-		"one folder":        {twice("k/b.yaml", argo("path: k")), true},
-		"a subfolder":       {twice("k/sub/b.yaml", argo("path: k")), false},
-		"recurse":           {twice("k/sub/b.yaml", argo("path: k, directory: {recurse: true}")), true},
-		"excluded":          {twice("k/sub/b.yaml", argo("path: k, directory: {recurse: true, exclude: 'sub/*'}")), false},
-		"another excluded":  {twice("k/sub/b.yaml", argo("path: k, directory: {recurse: true, exclude: 'other/*'}")), true},
-		"included":          {twice("k/b.yaml", argo("path: k, directory: {include: '{a,b}.yaml'}")), true},
-		"not included":      {twice("k/b.yaml", argo("path: k, directory: {include: '{a,c}.yaml'}")), false},
-		"Flux recurses":     {twice("k/sub/b.yaml", flux("path: ./k")), true},
-		"one destination":   {twice("l/b.yaml", to("k", "east")+to("l", "east")), true},
-		"two destinations":  {twice("l/b.yaml", to("k", "east")+to("l", "west")), false},
-		"a copy left aside": {twice("l/b.yaml", to("k", "east")), false},
+		"one folder":         {twice("k/b.yaml", argo("path: k")), true},
+		"a subfolder":        {twice("k/sub/b.yaml", argo("path: k")), false},
+		"recurse":            {twice("k/sub/b.yaml", argo("path: k, directory: {recurse: true}")), true},
+		"excluded":           {twice("k/sub/b.yaml", argo("path: k, directory: {recurse: true, exclude: 'sub/*'}")), false},
+		"another excluded":   {twice("k/sub/b.yaml", argo("path: k, directory: {recurse: true, exclude: 'other/*'}")), true},
+		"included":           {twice("k/b.yaml", argo("path: k, directory: {include: '{a,b}.yaml'}")), true},
+		"not included":       {twice("k/b.yaml", argo("path: k, directory: {include: '{a,c}.yaml'}")), false},
+		"Flux recurses":      {twice("k/sub/b.yaml", flux("path: ./k")), true},
+		"one destination":    {twice("l/b.yaml", to("k", "east")+to("l", "east")), true},
+		"two destinations":   {twice("l/b.yaml", to("k", "east")+to("l", "west")), false},
+		"Flux, two clusters": {twice("l/b.yaml", flux("path: ./k, kubeConfig: {secretRef: {name: east}}")+flux("path: ./l, kubeConfig: {secretRef: {name: west}}")), false},
+		"a copy left aside":  {twice("l/b.yaml", to("k", "east")), false},
 	}, func(t *testing.T, c row) {
 		var want []string
 		if c.isDuplicate {

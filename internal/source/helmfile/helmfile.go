@@ -38,6 +38,8 @@ type request struct {
 type installed struct {
 	Application manifest.Application
 	Statement   *manifest.Statement
+	// IsUninstalled is true where Helmfile deletes the release. Then only its Deployer counts.
+	IsUninstalled bool
 }
 
 // Job reads a helmfile. Its templates may run without end.
@@ -47,7 +49,9 @@ var Job = worker.Job[request, []installed]{Name: "helmfile", Run: run}
 func Read(ctx context.Context, process *worker.Process, repo *manifest.Repository, file string) (out manifest.Output, err error) {
 	releases, err := Job.Call(ctx, process, request{Repository: repo.Address(), File: file})
 	for _, one := range releases {
-		out.Applications = append(out.Applications, one.Application)
+		if !one.IsUninstalled {
+			out.Applications = append(out.Applications, one.Application)
+		}
 		out.State(one.Statement, manifest.Document{File: repo.Path(file), Line: 1, Deployer: one.Application.Deployer})
 	}
 	return out, err
@@ -234,10 +238,10 @@ func (e *environment) inherited(written json.RawMessage) release {
 	return whole
 }
 
-// install returns nil for a release that is switched off.
+// install returns nil for a release that a condition leaves out.
 func (e *environment) install(written json.RawMessage) *installed {
 	r := e.inherited(written)
-	if r.Installed != nil && !*r.Installed || r.Condition != "" && valueAt(r.Condition, e.values) == false {
+	if r.Condition != "" && valueAt(r.Condition, e.values) == false {
 		return nil
 	}
 	folder := path.Dir(e.file)
@@ -250,6 +254,9 @@ func (e *environment) install(written json.RawMessage) *installed {
 	if e.name != defaultEnvironment {
 		by.Name += " in " + text.Quote(e.name)
 		by.Destination = e.name
+	}
+	if r.Installed != nil && !*r.Installed {
+		return &installed{Application: manifest.Application{Deployer: by}, Statement: &manifest.Statement{}, IsUninstalled: true}
 	}
 	isOpen := e.isOpen || len(slices.Concat(r.Secrets, r.ValuesTemplate, r.SetTemplate, r.JSONPatches, r.StrategicMergePatches, r.Transformers)) > 0
 	one := &installed{Application: manifest.Application{Deployer: by, ReleaseName: r.Name, Namespace: r.Namespace}}

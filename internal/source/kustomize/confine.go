@@ -46,7 +46,7 @@ func (c *confiner) confine() {
 	for i := range k.Replacements {
 		k.Replacements[i].Path = c.patchFile(k.Replacements[i].Path)
 	}
-	k.Transformers = append(late, c.keepBuiltIn(k.Transformers)...)
+	k.Transformers = slices.Concat(late, c.keepBuiltIn(k.Transformers))
 	makeLocal(k.Crds)
 	makeLocal(k.Configurations)
 	if schema := k.OpenAPI["path"]; schema != "" {

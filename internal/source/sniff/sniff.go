@@ -43,9 +43,6 @@ type Content struct {
 // HoldsObject reports whether an object of Karpenter's is written in the text.
 func (c Content) HoldsObject() bool { return c.Kind != "" }
 
-// MayDeployPools reports whether the text has a deployer that is worth a build of its kustomization.
-func (c Content) MayDeployPools() bool { return c.GitOps && c.Mentions || c.InstallsFromGit }
-
 // HoldsClassOnly reports whether the only objects written in the text are NodeClasses.
 func (c Content) HoldsClassOnly() bool {
 	return model.IsClassKind(c.Kind) || c.Kind == "AWSNodeTemplate"

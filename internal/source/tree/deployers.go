@@ -15,6 +15,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/source/kustomize"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/source/redact"
+	"github.com/plumbline-k8s/plumbline/internal/source/sniff"
 )
 
 // maxDeployers bounds a chain of deployers that apply each other.
@@ -24,7 +25,7 @@ const maxDeployers = 6
 // kustomization waits for that build, which may patch it or generate its values.
 func (b *builder) readDeployers(ctx context.Context) error {
 	for _, e := range b.repo.entries {
-		isWaiting := e.content.MayDeployPools() && (len(b.users[e.name]) > 0 || b.repo.patches[e.name])
+		isWaiting := b.mayDeployPools(e.content) && (len(b.users[e.name]) > 0 || b.repo.patches[e.name])
 		if e.format == plain && e.content.GitOps && !isWaiting && !b.repo.consumed[e.name] && !b.repo.patches[e.name] {
 			b.takenAlone[e.path] = true
 		}
@@ -35,6 +36,11 @@ func (b *builder) readDeployers(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// mayDeployPools reports whether a text has a deployer that is worth a build of its kustomization.
+func (b *builder) mayDeployPools(c sniff.Content) bool {
+	return c.GitOps && c.Mentions || c.InstallsFromGit && b.hasChartOfPools()
 }
 
 // readLeftDeployers applies those that waited for a build which never came.

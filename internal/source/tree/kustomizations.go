@@ -6,6 +6,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/kustomize"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
@@ -26,8 +27,9 @@ type builder struct {
 	// users holds, for each base and each file of objects, the folders of the kustomizations that build on it.
 	users map[string][]string
 	// charts holds those that were walked, and what is known of other folders.
-	walkedCharts []*chart
-	charts       map[string]*chart
+	walkedCharts    []*chart
+	charts          map[string]*chart
+	hasChartOfPools func() bool
 	// takenAlone holds the paths of the files whose deployers are read as they are written.
 	takenAlone map[string]bool
 	referables map[string][]*manifest.Document
@@ -41,6 +43,7 @@ func (r *reader) newBuilder(repo *repository) *builder {
 	for _, c := range b.walkedCharts {
 		b.charts[c.folder] = c
 	}
+	b.hasChartOfPools = sync.OnceValue(func() bool { return slices.ContainsFunc(b.walkedCharts, (*chart).matters) })
 	b.found = b.find()
 	b.users = b.usersOfParts(b.found)
 	return b
@@ -115,7 +118,7 @@ func (b *builder) build(ctx context.Context, k *kustomize.Kustomization, renderi
 	// Pods that choose no nodes are the same to us before and after a build.
 	holdsObjects := b.any(files, sniff.Content.HoldsObject) || b.contentOf(k.File).NamesKind || k.IsBroken() && (b.hasObjectsIn(k.Folder) || b.mayMeanPools(k))
 	hasCharts := slices.ContainsFunc(b.repo.kustomizations.Closure(k), func(part *kustomize.Kustomization) bool { return part.Charts != nil })
-	if !holdsObjects && !hasCharts && !b.any(files, func(c sniff.Content) bool { return c.Placed || c.MayDeployPools() }) {
+	if !holdsObjects && !hasCharts && !b.any(files, func(c sniff.Content) bool { return c.Placed || b.mayDeployPools(c) }) {
 		return manifest.Output{}
 	}
 	result, err := b.repo.kustomizations.Build(ctx, b.process, k, rendering)
