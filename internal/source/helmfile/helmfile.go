@@ -234,7 +234,7 @@ func (e *environment) inherited(written json.RawMessage) release {
 	}
 	whole.Values = nil
 	_ = json.Unmarshal(written, &whole) // likewise
-	whole.Values = append(layers, own.Values...)
+	whole.Values = slices.Concat(layers, own.Values)
 	return whole
 }
 
