@@ -32,7 +32,11 @@ func (s state) without(isLeftOut func(*model.Object) bool) state {
 }
 
 // comparison is one environment before and after.
-type comparison struct{ before, after state }
+type comparison struct {
+	before, after state
+	// kept are the objects that are no longer applied, and stay in the cluster.
+	kept []*model.Object
+}
 
 func (c comparison) change() validate.Change {
 	change := validate.Change{Before: c.before.world, After: c.after.world, Written: united.Written(c.after.objects)}

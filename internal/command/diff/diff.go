@@ -53,6 +53,7 @@ func (d Differ) Compare(ctx context.Context, before, after *inventory.Inventory)
 	var changed tally
 	for _, p := range pairs {
 		c := p.comparison()
+		r.Findings = append(r.Findings, d.Engine.Options().Policy.Judge(nil, inChange, p.aboutDestination()...)...)
 		change := validate.Change{After: c.after.world, OnlyWritten: true}
 		if changed.add(c) {
 			change = c.change()

@@ -177,8 +177,9 @@ func (p pair) comparison() comparison {
 		// The cluster still has what the files no longer do.
 		after.world = after.world.Changed(nil, missingFrom(after.objects, before.objects))
 	}
-	p.markRecreated(comparison{before, after})
-	return comparison{before, after}
+	c := comparison{before, after, kept}
+	p.markRecreated(c)
+	return c
 }
 
 // isLeftBehind reports whether an object is only in its file now, while a deployer that is still there applied it before.

@@ -5,9 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbline-k8s/plumbline/internal/rules/input"
 	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/text"
+	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 
@@ -89,4 +91,19 @@ func (p pair) markRecreated(c comparison) {
 			}
 		}
 	}
+}
+
+// aboutDestination warns where objects keep their deployer and get another cluster, or another name for the same one.
+func (p pair) aboutDestination() []finding.Finding {
+	objects := p.after.Judged()
+	if !p.before.IsKnown() || !p.after.IsKnown() || p.before.Name == p.after.Name || len(objects) == 0 {
+		return nil
+	}
+	var at finding.Location
+	if by := inventory.DocumentOf(objects[0].Source).Deployer; by != nil {
+		at = finding.Location{File: by.File, Line: by.Line}
+	}
+	return []finding.Finding{input.NotChecked.Finding(at,
+		"the destination changes from "+text.Quote(p.before.Name)+" to "+text.Quote(p.after.Name)+", and was taken for another name of the same cluster.",
+		"If it is another cluster, see to the pools that the old one has.")}
 }

@@ -14,7 +14,11 @@ func AboutInput(in *inventory.Inventory) []finding.Finding {
 	findings := Unreadable(in)
 	checksWorkloads := in.Client != nil && in.HasWrittenWorkloads()
 	if len(in.Environments().JudgedObjects()) == 0 && finding.Count(findings, finding.Error) == 0 && !checksWorkloads {
-		findings = append(findings, input.NothingFound())
+		nothing := input.NothingFound()
+		if len(in.Environments().ChosenObjects()) > 0 {
+			nothing.Message, nothing.Remedy = "no object could be judged, so nothing was checked.", "Name a release that Plumbline knows with --release."
+		}
+		findings = append(findings, nothing)
 	}
 	return findings
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
@@ -75,7 +76,7 @@ func (r *Report) releases() string {
 	}
 	for i, origin := range origins {
 		if len(origins) > 1 && names[origin][0] != "" {
-			origins[i] += ", for " + text.And(names[origin])
+			origins[i] += ", for " + text.Some(slices.Compact(names[origin]))
 		}
 	}
 	return text.Line(text.Plural(len(origins), "Release: ", "Releases: ") + strings.Join(origins, "; ") + ".")

@@ -140,6 +140,8 @@ func (f *fault) add(again finding.Finding, e *inventory.Environment) {
 		return isOwn
 	})
 	f.isSure = f.isSure || !e.IsGuess || isOwn || again.Kind == "" || isOfTwoObjects && kinds.IsKnownName(again.Kind)
+	// What a change removes from an environment was its own.
+	f.isSure = f.isSure || kinds.IsKnownName(again.Kind) && e.Lacks(again.Location)
 	if e.IsKnown() {
 		f.environments = append(f.environments, e.Name)
 		f.isShared = f.isShared || !isOnlyHere

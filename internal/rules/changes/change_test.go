@@ -113,8 +113,8 @@ func TestChangesOfFiles(t *testing.T) {
 		{"a pod that resists, under a grace period", list(resisting), list(Web(fast, forcing)), list(Web(slow, forcing)), stranded + ", " + replaced},
 		{"a zero budget, under a grace period", list(cart, zeroBudget), list(Web(fast, forcing)), list(Web(slow, forcing)), stranded + ", " + replaced},
 		{"a static pool", list(cart), list(Web(fast, "replicas: 2")), list(Web(slow, "replicas: 2")), stranded + ", " + replaced},
-		{"a static pool is scaled to zero", list(cart), list(Web(fast, "replicas: 2")), list(Web(fast, "replicas: 0")), stranded},
-		{"a static pool is scaled to one", list(cart), list(Web(fast, "replicas: 2")), list(Web(fast, "replicas: 1")), ""},
+		{"a static pool is scaled to zero", list(cart), list(Web(fast, "replicas: 2")), list(Web(fast, "replicas: 0")), stranded + ", warning nodes-replaced"},
+		{"a static pool is scaled to one", list(cart), list(Web(fast, "replicas: 2")), list(Web(fast, "replicas: 1")), "warning nodes-replaced"},
 		{"a limit of zero", list(cart), list(Web(fast)), list(Web(fast, "limits: {cpu: 0}")), stranded},
 		{"a smaller disk", list(Web(), asking("db", "ephemeral-storage: 60Gi")), list(classWith("blockDeviceMappings: [{deviceName: /dev/xvda, ebs: {volumeSize: 100Gi}}]")), list(Class), stranded + ", " + replaced},
 		{"an overlay's resource goes", list(Web(), asking("job", "example.com/slot: 1")), list(widgetSlots), nil, stranded},
@@ -159,7 +159,7 @@ func TestChangesOfFiles(t *testing.T) {
 		{"a limit at what is in use", nil, list(inUse), list(Web("limits: {cpu: 96, memory: 256Gi}")), "note limit-below-usage"},
 
 		{"a pool becomes static", nil, list(Web()), list(Web("replicas: 2")), "error immutable-field"},
-		{"a static pool is scaled", nil, list(Web("replicas: 2")), list(Web("replicas: 0")), ""},
+		{"a static pool is scaled", nil, list(Web("replicas: 2")), list(Web("replicas: 0")), "warning nodes-replaced"},
 		{"a pool moves to Auto Mode", nil, list(Web()), list(Web("nodeClassRef: {group: eks.amazonaws.com, kind: NodeClass, name: default}")), "warning immutable-field"},
 
 		{"an old fault of an edited pool", nil, list(Web("@arch In x86")), list(Web("@arch In x86", "weight: 5")), ""},

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"path"
@@ -197,44 +196,55 @@ type release struct {
 	Version                                        json.RawMessage
 	Labels                                         values
 	Installed                                      *bool
-	Inherit                                        []struct{ Template string }
-	Values                                         []json.RawMessage
-	Set, SetString                                 []assignment
+	Inherit                                        []struct {
+		Template string
+		Except   []string
+	}
+	Values         []json.RawMessage
+	Set, SetString []assignment
 	// What these do is not worked out.
 	Secrets, ValuesTemplate, SetTemplate, JSONPatches, StrategicMergePatches, Transformers json.RawMessage
 }
 
 type assignment struct {
 	Name   string
-	Value  any
-	Values []any
+	Value  json.RawMessage
+	Values []json.RawMessage
 }
 
 func (a assignment) String() string {
-	escape := strings.NewReplacer(",", `\,`).Replace
+	asText := func(value json.RawMessage) string {
+		written := cmp.Or(string(value), manifest.Unknown("file"))
+		_ = json.Unmarshal(value, &written) // what is no string stays as it is written
+		return strings.ReplaceAll(written, ",", `\,`)
+	}
 	if a.Values == nil {
-		return a.Name + "=" + escape(fmt.Sprint(cmp.Or[any](a.Value, manifest.Unknown("file"))))
+		return a.Name + "=" + asText(a.Value)
 	}
 	var items []string
 	for _, item := range a.Values {
-		items = append(items, escape(fmt.Sprint(item)))
+		items = append(items, asText(item))
 	}
 	return a.Name + "={" + strings.Join(items, ",") + "}"
 }
 
-// inherited decodes a release over its templates. Lists of values add up.
+// inherited decodes a release over its templates. Their lists of values and assignments come before its own.
 func (e *environment) inherited(written json.RawMessage) release {
 	var own, whole release
 	_ = json.Unmarshal(written, &own) // a field of the wrong type is left out
-	var layers []json.RawMessage
+	var lists release
 	for _, from := range own.Inherit {
-		whole.Values = nil
-		_ = json.Unmarshal(e.Templates[from.Template], &whole) // likewise
-		layers = append(layers, whole.Values...)
+		var fields map[string]json.RawMessage
+		_ = json.Unmarshal(e.Templates[from.Template], &fields) // likewise
+		maps.DeleteFunc(fields, func(name string, _ json.RawMessage) bool { return slices.Contains(from.Except, name) })
+		template, _ := json.Marshal(fields) // what was decoded can be encoded
+		whole.Values, whole.Set, whole.SetString = nil, nil, nil
+		_ = json.Unmarshal(template, &whole) // as above
+		lists.Values, lists.Set, lists.SetString = append(lists.Values, whole.Values...), append(lists.Set, whole.Set...), append(lists.SetString, whole.SetString...)
 	}
-	whole.Values = nil
-	_ = json.Unmarshal(written, &whole) // likewise
-	whole.Values = slices.Concat(layers, own.Values)
+	whole.Values, whole.Set, whole.SetString = nil, nil, nil
+	_ = json.Unmarshal(written, &whole) // as above
+	whole.Values, whole.Set, whole.SetString = append(lists.Values, own.Values...), append(lists.Set, own.Set...), append(lists.SetString, own.SetString...)
 	return whole
 }
 

@@ -117,7 +117,7 @@ func (e *Environments) addEnvironments(group *Group, objects []*model.Object) {
 		group.guessed[name] = e.add(group, &Environment{Name: name, IsGuess: true})
 	}
 	switch {
-	case len(group.guessed)+len(e.declared) > 0:
+	case len(group.guessed) > 0 || len(e.declared) > 0 && !group.isIdle:
 	case group.isIdle:
 		e.add(group, &Environment{Name: notApplied})
 	default:
@@ -222,6 +222,11 @@ func identityOf(at finding.Location) finding.Location {
 func (e *Environment) Owns(at finding.Location) (isOwn, isOnlyHere bool) {
 	isOnlyHere, isOwn = e.owned[identityOf(at)]
 	return isOwn, isOnlyHere
+}
+
+// Lacks reports whether the environment has no object of Karpenter's with the location's kind and name.
+func (e *Environment) Lacks(at finding.Location) bool {
+	return !slices.ContainsFunc(e.judged(), func(o *model.Object) bool { return o.Kind == at.Kind && o.Name == at.Name })
 }
 
 // IsKnown reports whether something says that the environment is one cluster.

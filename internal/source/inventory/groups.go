@@ -27,7 +27,7 @@ type groupKey struct {
 }
 
 // notApplied names the environment of the files that no deployer applies.
-const notApplied = "not applied"
+const notApplied = "unapplied files"
 
 func (e *Environments) groupAt(key groupKey) *Group {
 	if e.groups[key] == nil {
@@ -41,7 +41,7 @@ func (e *Environments) groupOf(doc *manifest.Document) *Group {
 	switch {
 	case doc.Deployer != nil && len(e.inventory.Objects) > 0:
 		return e.groupAt(groupKey{destination: doc.Deployer.Destination})
-	case doc.Deployer == nil && !doc.IsNamed && e.hasAppliedPools && len(e.declared) == 0:
+	case doc.Deployer == nil && !doc.IsNamed && e.hasAppliedPools:
 		return e.groupAt(groupKey{isIdle: true})
 	}
 	return e.groupAt(groupKey{})

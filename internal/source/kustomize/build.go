@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
+	"github.com/plumbline-k8s/plumbline/internal/source/redact"
 	"github.com/plumbline-k8s/plumbline/internal/source/worker"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 )
@@ -41,6 +42,9 @@ type object struct {
 	JSON       json.RawMessage
 }
 
+// ErrPatchesChart is the failure of a build that only lacks what its charts would add.
+const ErrPatchesChart = redact.Harmless("it patches an object that only one of its helmCharts can make")
+
 // Job builds a kustomization.
 var Job = worker.Job[request, []object]{Name: "kustomize", Run: run}
 
@@ -53,8 +57,13 @@ func (s *Set) Build(ctx context.Context, process *worker.Process, root *Kustomiz
 		}
 	}
 	objects, err := Job.Call(ctx, process, request{Repository: s.repo.Address(), Folder: root.Folder, StandIn: root.written})
-	// The library refuses a kustomization that has nothing left once its charts are taken out.
-	if err != nil && (len(root.Charts) == 0 || root.Resources != nil || root.Includes != nil) {
+	// The library refuses a kustomization that has nothing left once its charts are taken out, and a patch for their objects.
+	hasCharts := slices.ContainsFunc(closure, func(k *Kustomization) bool { return k.Charts != nil })
+	hasFiles := slices.ContainsFunc(closure, func(k *Kustomization) bool { return k.Resources != nil })
+	if err != nil && hasCharts && hasFiles && strings.HasPrefix(err.Error(), "a patch is for") {
+		return Result{}, ErrPatchesChart
+	}
+	if err != nil && (!hasCharts || hasFiles) {
 		return Result{}, err
 	}
 	b := &build{set: s, closure: closure, rendering: rendering}
@@ -121,7 +130,7 @@ func (b *build) result(objects []object) Result {
 		doc.Partial = guessed
 	}
 	isPatched := slices.ContainsFunc(b.closure, func(k *Kustomization) bool {
-		return k.confined.Patches != nil || k.late != nil || k.confined.Replacements != nil
+		return k.confined.Patches != nil || k.late != nil || k.confined.Replacements != nil || k.confined.NamePrefix+k.confined.NameSuffix != ""
 	})
 	for _, k := range b.closure {
 		for _, applied := range k.Charts {

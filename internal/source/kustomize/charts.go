@@ -31,11 +31,14 @@ func (c *confiner) readCharts() {
 		}
 		if inline, err := json.Marshal(chart.ValuesInline); err == nil && chart.ValuesInline != nil {
 			applied.Values = append(applied.Values, manifest.HelmValues{File: c.File, Text: string(inline)})
+			if chart.ValuesMerge == "merge" {
+				slices.Reverse(applied.Values)
+			}
 		}
 		for _, file := range chart.AdditionalValuesFiles {
 			applied.Values = append(applied.Values, manifest.HelmValues{File: c.name(file)})
 		}
-		applied.IsOpen = chart.ValuesMerge != "" && chart.ValuesMerge != "override"
+		applied.IsOpen = chart.ValuesMerge == "replace"
 		c.Charts = append(c.Charts, applied)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 )
 
 // These are the functions of Terraform's that cty's library lacks.
@@ -29,6 +30,11 @@ func matchKeys(args []cty.Value) (cty.Value, error) {
 	values, keys, wanted := args[0].AsValueSlice(), args[1].AsValueSlice(), args[2].AsValueSlice()
 	if len(values) != len(keys) {
 		return cty.NilVal, errors.New("the lists differ in length")
+	}
+	if shared, _ := convert.UnifyUnsafe([]cty.Type{args[1].Type(), args[2].Type()}); shared != cty.NilType {
+		first, _ := convert.Convert(args[1], shared) // they share the type
+		second, _ := convert.Convert(args[2], shared)
+		keys, wanted = first.AsValueSlice(), second.AsValueSlice()
 	}
 	var matching []cty.Value
 	for i, key := range keys {

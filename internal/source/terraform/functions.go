@@ -64,7 +64,7 @@ func newFunctions() map[string]libraryFunction {
 		"anytrue":         truthFunction(func(values []cty.Value) bool { return slices.ContainsFunc(values, cty.Value.True) }),
 		"base64encode":    textFunction(func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }),
 		"base64decode":    newFunction([]cty.Type{cty.String}, cty.String, decodeBase64),
-		"index":           newFunction([]cty.Type{anyList, cty.DynamicPseudoType}, cty.Number, indexOf),
+		"index":           newFunction([]cty.Type{cty.DynamicPseudoType, cty.DynamicPseudoType}, cty.Number, indexOf),
 		"log":             stdlib.LogFunc,
 		"matchkeys":       newFunction([]cty.Type{anyList, anyList, anyList}, cty.DynamicPseudoType, matchKeys),
 		"sum":             newFunction([]cty.Type{cty.List(cty.Number)}, cty.Number, sum),

@@ -20,6 +20,8 @@ type config struct {
 	locals  hclsyntax.Attributes
 	// moves are the moved and the removed blocks.
 	moves []*block
+	// overridden are the arguments whose place an override file takes.
+	overridden []span
 	// texts holds each file, by its name in the repository.
 	texts map[string]string
 }
@@ -75,6 +77,11 @@ func (c *config) add(name, text string) {
 		switch {
 		case address == "":
 		case earlier != nil && isOverride(name):
+			for name := range written.Body.Attributes {
+				if replaced := earlier.Body.Attributes[name]; replaced != nil {
+					c.overridden = append(c.overridden, spanOf(replaced.Range()))
+				}
+			}
 			maps.Copy(earlier.Body.Attributes, written.Body.Attributes)
 		default:
 			c.blocks[address] = &block{Block: written, address: address}

@@ -105,6 +105,7 @@ func (r *run) inputsFrom(variables variant) func(string) (cty.Value, bool) {
 func (m *module) apply() {
 	m.visited = append(m.visited, m.folder)
 	inherited := doubts{guessed: m.guessed, isOff: m.isOff}
+	m.covered = append(m.covered, m.overridden...)
 	m.stateMoves()
 	for _, b := range m.ordered {
 		m.doubts = inherited

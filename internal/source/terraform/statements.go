@@ -133,6 +133,7 @@ func (m *module) isSwitchedOff(b *block, setting string) bool {
 		if attribute := inner.Body.Attributes[setting]; inner.Type == "lifecycle" && attribute != nil {
 			result := m.top().attempt(attribute.Expr)
 			isOn, isKnown := asBool(result.value)
+			m.guessed = m.guessed || !isKnown || !isOn
 			return isKnown && !isOn && !result.guessed
 		}
 	}

@@ -176,7 +176,11 @@ func (b *builder) applyFolder(ctx context.Context, applied manifest.Application)
 		return out
 	}
 	for _, k := range parts {
-		out.Merge(b.build(ctx, k, b.renderingOf(k)))
+		rendering := b.renderingOf(k)
+		if applied.Variables != nil {
+			rendering.Variant = "as " + applied.Deployer.Name + " in " + applied.Deployer.File + " applies it"
+		}
+		out.Merge(b.build(ctx, k, rendering))
 	}
 	for _, name := range files {
 		if e := b.repo.byName[name]; e.isWorthReading() && !b.takenAlone[e.path] || e.content.HoldsObject() {

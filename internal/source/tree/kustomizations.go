@@ -176,6 +176,13 @@ func (b *builder) hasObjectsIn(folder string) bool {
 }
 
 func (b *builder) failure(k *kustomize.Kustomization, err error) *manifest.Notice {
+	if errors.Is(err, kustomize.ErrPatchesChart) {
+		return &manifest.Notice{
+			Kind: manifest.Unbuilt, File: b.repo.Path(k.File), Line: 1,
+			Problem: "this kustomization's bases and files were checked without its changes, since " + err.Error(),
+			Remedy:  "To check all of it, run: kustomize build --enable-helm " + manifest.Argument(b.repo.Path(k.Folder)) + " | plumbline check -",
+		}
+	}
 	return &manifest.Notice{
 		Kind: manifest.Unbuilt, File: b.repo.Path(k.File), Line: 1,
 		Problem: "this kustomization does not build, so its bases and files were checked without its changes: " + redact.Cause(err),
