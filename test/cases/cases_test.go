@@ -3,6 +3,7 @@ package cases
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -23,6 +24,8 @@ func TestChanges(t *testing.T)   { forEach(t, "changes", runCommand) }
 func TestClasses(t *testing.T)   { forEach(t, "classes", runCommand) }
 func TestDefaults(t *testing.T)  { forEach(t, "defaults", runCommand) }
 func TestApplied(t *testing.T)   { forEach(t, "applied", runCommand) }
+func TestNodes(t *testing.T)     { forEach(t, "nodes", runExplainNode) }
+func TestRolls(t *testing.T)     { forEach(t, "rolls", runCommand) }
 
 func TestOneAnswer(t *testing.T) {
 	forEach(t, "one-answer", func(t *testing.T, c testCase) {
@@ -88,6 +91,30 @@ func runExplain(t *testing.T, c testCase) {
 		t.Errorf("got %v, want %v. %s\n%s", got, want, c.header["why"], said)
 	}
 	if mention := c.header["mention"]; !strings.Contains(said, mention) {
+		t.Errorf("no mention of %q in:\n%s", mention, said)
+	}
+}
+
+func runExplainNode(t *testing.T, c testCase) {
+	dir, args := c.alone(t, "explain", "node/"+c.header["node"], "--now", c.header["now"], "--release", "core/"+labelledFor)
+	report := program.RunJSON(t, dir, args...)
+	var answer struct {
+		Disruption []struct {
+			Reason, Verdict string
+			Blockers        []string
+		}
+	}
+	must(t, json.Unmarshal([]byte(report.Stdout), &answer))
+	var verdict, said string
+	for _, way := range answer.Disruption {
+		if way.Reason == c.header["reason"] {
+			verdict, said = way.Verdict, strings.Join(way.Blockers, "\n")
+		}
+	}
+	if !slices.Contains(strings.Split(c.header["expect"], " or "), verdict) {
+		t.Fatalf("%s: got %q, want %s. %s\n%s", c.header["reason"], verdict, c.header["expect"], c.header["why"], report)
+	}
+	if mention := c.header["mention"]; !containsFold(said, mention) {
 		t.Errorf("no mention of %q in:\n%s", mention, said)
 	}
 }
