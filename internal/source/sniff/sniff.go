@@ -26,6 +26,8 @@ type Content struct {
 	PoolValues bool
 	// GitOps is true where Flux or Argo CD may be told what to apply.
 	GitOps bool
+	// InstallsFromGit is true where Flux may install a chart that is in this repository.
+	InstallsFromGit bool
 	// Deploys is true where a chart may be installed in another way, or nodes made that are not Karpenter's.
 	Deploys bool
 	// Referable is true for what a deployer of Flux's may refer to.
@@ -82,6 +84,7 @@ func Text(text []byte) Content {
 		Deploys:   containsAny(text, "helm_release", "helmCharts", "node_group", "cluster_node_pool", "eksctl.io/"),
 		Referable: containsAny(text, "kind: ConfigMap", "source.toolkit.fluxcd.io/"),
 	}
+	content.InstallsFromGit = content.GitOps && containsAny(text, "helm.toolkit.fluxcd.io/v") && containsAny(text, "GitRepository")
 	isBound := content.Placed ||
 		containsAny(text, "topologySpread", "runtimeClassName", "nodeName", "Unschedulable", "allocatable") ||
 		containsAny(text, "DaemonSet", "PersistentVolume", "StorageClass", "RuntimeClass", "PodDisruptionBudget")

@@ -48,7 +48,12 @@ func must(t *testing.T, err error) {
 func render(t *testing.T, content files) manifest.Output {
 	t.Helper()
 	repo, folders := open(t, content)
-	return terraform.Render(t.Context(), repo, folders, nil)
+	return objectsOnly(terraform.Render(t.Context(), repo, folders, nil))
+}
+
+func objectsOnly(out manifest.Output) manifest.Output {
+	out.Documents = slices.DeleteFunc(out.Documents, func(doc *manifest.Document) bool { return doc.Statement != nil })
+	return out
 }
 
 func only(t *testing.T, out manifest.Output) *manifest.Document {
@@ -203,6 +208,25 @@ func TestWhatIsGuessed(t *testing.T) {
 	}
 }
 
+func TestWhatVariableFilesDecide(t *testing.T) {
+	module := strings.Replace(withValue("var.size"), "  manifest =", "count = var.size > 0 ? 1 : 0\nmanifest =", 1)
+	for name, c := range map[string]struct {
+		file, size, rendering string
+		isGuessed             bool
+	}{
+		"loaded by itself": {"terraform.tfvars", "7", "Terraform module .", false},
+		"for -var-file":    {"prod.tfvars", "7", "Terraform module . with prod.tfvars", true},
+		"switched off":     {"terraform.tfvars", "0", "Terraform module . if switched on", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			doc := only(t, render(t, files{"main.tf": module, c.file: "size = " + c.size}))
+			if valueOf(doc) != c.size || doc.Rendering.String() != c.rendering || doc.Guessed != c.isGuessed {
+				t.Errorf("got %s from %q, guessed=%t", valueOf(doc), doc.Rendering, doc.Guessed)
+			}
+		})
+	}
+}
+
 func TestNothingIsReadOutsideTheRepository(t *testing.T) {
 	for _, expression := range []string{
 		`file("../secret")`,
@@ -220,7 +244,7 @@ func TestNothingIsReadOutsideTheRepository(t *testing.T) {
 				"../outputs.tf": `output "secret" { value = "secret text" }`,
 			})
 			must(t, os.Symlink("../secret", "link"))
-			got := valueOf(only(t, terraform.Render(t.Context(), repo, []string{"."}, nil)))
+			got := valueOf(only(t, objectsOnly(terraform.Render(t.Context(), repo, []string{"."}, nil))))
 			if !strings.Contains(got, "${") || strings.Contains(got, "secret text") {
 				t.Errorf("got %s, want an unknown", got)
 			}
@@ -278,7 +302,7 @@ func TestRunningOutOfTimeIsSaid(t *testing.T) {
 	repo, folders := open(t, files{"main.tf": withValue("1")})
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	got := describe(terraform.Render(ctx, repo, folders, nil))
+	got := describe(objectsOnly(terraform.Render(ctx, repo, folders, nil)))
 	if !strings.Contains(got, "main.tf:1: this module and those after it were not read in full") {
 		t.Errorf("got %s", got)
 	}

@@ -15,16 +15,17 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/source/kustomize"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/source/redact"
+	"github.com/plumbline-k8s/plumbline/internal/source/sniff"
 )
 
 // maxDeployers bounds a chain of deployers that apply each other.
 const maxDeployers = 6
 
-// readDeployers applies what the files of Argo CD and Flux say. A deployer that speaks of Karpenter and is part of a
-// kustomization waits for that build, which may patch it.
+// readDeployers applies what the files of Argo CD and Flux say. A deployer that may apply pools and is part of a
+// kustomization waits for that build, which may patch it or generate its values.
 func (b *builder) readDeployers(ctx context.Context) error {
 	for _, e := range b.repo.entries {
-		isWaiting := e.content.Mentions && (len(b.users[e.name]) > 0 || b.repo.patches[e.name])
+		isWaiting := b.mayDeployPools(e.content) && (len(b.users[e.name]) > 0 || b.repo.patches[e.name])
 		if e.format == plain && e.content.GitOps && !isWaiting && !b.repo.consumed[e.name] && !b.repo.patches[e.name] {
 			b.takenAlone[e.path] = true
 		}
@@ -35,6 +36,11 @@ func (b *builder) readDeployers(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// mayDeployPools reports whether a text has a deployer that is worth a build of its kustomization.
+func (b *builder) mayDeployPools(c sniff.Content) bool {
+	return c.GitOps && c.Mentions || c.InstallsFromGit && b.hasChartOfPools()
 }
 
 // readLeftDeployers applies those that waited for a build which never came.
