@@ -56,7 +56,7 @@ func node(name, ready string, metadata ...string) string {
 
 func guard(maxUnavailable int) string {
 	return fmt.Sprintf("{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: guard, namespace: shop}, "+
-		"spec: {maxUnavailable: %d, selector: {matchLabels: {app: cart}}}, status: {disruptionsAllowed: %[1]d, currentHealthy: 2, desiredHealthy: %d}}", maxUnavailable, 2-maxUnavailable)
+		"spec: {maxUnavailable: %d, selector: {matchLabels: {app: cart}}}, status: {disruptionsAllowed: %[1]d, expectedPods: 2, currentHealthy: 2, desiredHealthy: %d}}", maxUnavailable, 2-maxUnavailable)
 }
 
 func daemonPod(name string, minutes int) string {
