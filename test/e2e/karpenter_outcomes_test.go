@@ -14,11 +14,11 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/testing/testenv"
 )
 
-// startSchedulers runs kube-scheduler, and the controllers that make pods and delete what a deleted pool owns.
+// startSchedulers runs kube-scheduler, and the controllers that make pods, count them for budgets, and delete what a deleted pool owns.
 func (e env) startSchedulers() {
 	programs := map[string][]string{
 		"kube-scheduler":          nil,
-		"kube-controller-manager": {"--controllers=deployment,replicaset,garbagecollector"},
+		"kube-controller-manager": {"--controllers=deployment,replicaset,disruption,garbagecollector"},
 	}
 	for program, flags := range programs {
 		path := filepath.Join(e.Assets, program)

@@ -56,9 +56,13 @@ func (e env) nodeOf(pool string) (claim, node string) {
 		claim, node, _ = strings.Cut(e.Kubectl("", "get", "nodeclaims", "-l", "karpenter.sh/nodepool="+pool, "-o", "jsonpath={.items[0].metadata.name} {.items[0].status.nodeName}").Stdout, " ")
 		return node != ""
 	})
+	e.makeReady(node)
+	return claim, node
+}
+
+func (e env) makeReady(node string) {
 	e.kubectl("patch", "node/"+node, "--subresource=status", "-p", `{"status":{"conditions":[{"type":"Ready","status":"True"}]}}`)
 	e.Kubectl("", "taint", "node", node, "node.kubernetes.io/not-ready-")
-	return claim, node
 }
 
 func TestKarpenterNodeLife(t *testing.T) {
