@@ -10,8 +10,6 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
 
-const doNotDisruptAnnotation = "karpenter.sh/do-not-disrupt"
-
 // Pod holds the fields of a pod that decide where it can run, and nothing that differs between replicas.
 // Every Field in it is a path from the pod's root, such as spec.nodeSelector[team].
 type Pod struct {

@@ -58,9 +58,11 @@ func (e *Engine) Judge(ctx context.Context, change Change, c Circumstances) Resu
 	parallel.Each(len(reviews), func(i int) { reviews[i] = j.reviewOf(change.Written[i]) })
 	effects := j.effectsOf(reviews)
 	if effects != nil {
-		for _, o := range effects.Removed {
-			reviews = append(reviews, j.removalOf(o))
+		removals := make([]*review, len(effects.Removed))
+		for i, o := range effects.Removed {
+			removals[i] = j.removalOf(o)
 		}
+		reviews = slices.Concat(reviews, removals)
 		for _, r := range reviews {
 			r.addEffects(effects)
 		}

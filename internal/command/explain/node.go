@@ -19,6 +19,8 @@ type NodeAnswer struct {
 	Expires    time.Time `json:"expires,omitzero"`
 	IsDeleting bool      `json:"deleting"`
 	Disruption []outlook `json:"disruption"`
+	// Unseen lists the kinds that could hold a node, and that the dump lacks.
+	Unseen []string `json:"unseen,omitempty"`
 }
 
 type outlook struct {
@@ -44,7 +46,7 @@ func (e *Explainer) Node(name string) (*NodeAnswer, error) {
 	if !cluster.HasNodes() {
 		return nil, errors.New("the input has no Nodes: dump nodes, pods and poddisruptionbudgets too")
 	}
-	answer := &NodeAnswer{Name: n.Name(), Pool: n.PoolName(), Expires: n.Expiry(), IsDeleting: n.IsDeleting()}
+	answer := &NodeAnswer{Name: n.Name(), Pool: n.PoolName(), Expires: n.Expiry(), IsDeleting: n.IsDeleting(), Unseen: cluster.Unseen()}
 	if n.Claim != nil {
 		answer.Claim = n.Claim.Name
 	}
@@ -74,6 +76,9 @@ func (a *NodeAnswer) write(p page) {
 	}
 	if !a.Expires.IsZero() {
 		p.row("expires", disruption.Moment(a.Expires))
+	}
+	if a.Unseen != nil {
+		p.row("not seen", "the input has no "+text.Or(a.Unseen)+", so what those would block is left out")
 	}
 	verdicts := map[disruption.Verdict]string{disruption.Blocked: "blocked", disruption.Free: "nothing known blocks it", disruption.Unknown: "unknown"}
 	for _, one := range a.Disruption {

@@ -55,10 +55,13 @@ type Sizer interface {
 // Node holds the resources that every node has.
 type Node struct{ CPU, Memory, Storage, Pods Supply }
 
+// Supply is what a node has of one resource, and how much of that pods can use.
 type Supply struct{ Capacity, Allocatable Amount }
 
+// Reserving keeps part of a capacity from pods.
 func Reserving(capacity, reserved Amount) Supply { return Supply{capacity, capacity.minus(reserved)} }
 
+// Whole leaves all of a capacity to pods.
 func Whole(capacity Amount) Supply { return Supply{capacity, capacity} }
 
 // New works out the table.
@@ -144,6 +147,7 @@ func (r Resource) Lacks() string {
 }
 
 const (
+	// ClassMissing is why sizes are not known without a class.
 	ClassMissing = "its NodeClass is not in the input"
 	ClassHidden  = "a setting of its NodeClass is a placeholder or an expression"
 )
@@ -151,19 +155,24 @@ const (
 // UnknownSizes stands for one whose arithmetic is not known.
 type UnknownSizes struct{}
 
+// Size allows any amount.
 func (UnknownSizes) Size(int) Node {
 	unknown := Whole(AnyAmount())
 	return Node{CPU: unknown, Memory: unknown, Storage: unknown, Pods: unknown}
 }
 
+// Extended allows any amount.
 func (UnknownSizes) Extended(string) func(catalog.Hardware) Amount {
 	return func(catalog.Hardware) Amount { return AnyAmount() }
 }
 
+// Lacks says why nothing is known.
 func (UnknownSizes) Lacks(string) string { return "its provider's node sizes are not known" }
 
+// Exclusions has none.
 func (UnknownSizes) Exclusions() []Exclusion { return nil }
 
+// Either returns the bounds that hold for both nodes.
 func (n Node) Either(other Node) Node {
 	return Node{
 		CPU:     n.CPU.either(other.CPU),
@@ -177,6 +186,7 @@ func (s Supply) either(other Supply) Supply {
 	return Supply{s.Capacity.Either(other.Capacity), s.Allocatable.Either(other.Allocatable)}
 }
 
+// GPUs counts the GPUs of one maker.
 func GPUs(name string) func(catalog.Hardware) Amount {
 	switch name {
 	case "nvidia.com/gpu":

@@ -25,8 +25,10 @@ const (
 // Known reports whether the range is a single value.
 func (a Amount) Known() bool { return a.Least == a.Most }
 
+// Exactly is an amount that is known.
 func Exactly(n int64) Amount { return Amount{n, n} }
 
+// AnyAmount is one of which nothing is known.
 func AnyAmount() Amount { return Amount{0, Unbounded} }
 
 // Figure converts a figure of the catalog.
@@ -37,6 +39,7 @@ func Figure(n, unit int64) Amount {
 	return Exactly(n * unit)
 }
 
+// Known reports whether the catalog states all the figures.
 func Known(figures ...int64) bool {
 	for _, n := range figures {
 		if n == catalog.Unknown {
@@ -57,6 +60,7 @@ func Quantity(q model.Quantity) Amount {
 	return Exactly(int64(whole)*One + int64(math.Round(fraction*float64(One))))
 }
 
+// Plus adds the bounds.
 func (a Amount) Plus(b Amount) Amount {
 	return Amount{min(a.Least+b.Least, Unbounded), min(a.Most+b.Most, Unbounded)}
 }
@@ -73,8 +77,10 @@ func (a Amount) minus(b Amount) Amount {
 // Either returns a range that holds both.
 func (a Amount) Either(b Amount) Amount { return Amount{min(a.Least, b.Least), max(a.Most, b.Most)} }
 
+// AtMost takes the lesser of each bound.
 func (a Amount) AtMost(b Amount) Amount { return Amount{min(a.Least, b.Least), min(a.Most, b.Most)} }
 
+// AtLeast takes the greater of each bound.
 func (a Amount) AtLeast(b Amount) Amount { return Amount{max(a.Least, b.Least), max(a.Most, b.Most)} }
 
 // Scale applies a function that never falls to both ends, in whole units.
@@ -89,6 +95,7 @@ func (a Amount) Scale(f func(units float64) float64) Amount {
 	return Amount{at(a.Least), at(a.Most)}
 }
 
+// Percent takes a share of each bound.
 func (a Amount) Percent(share float64) Amount {
 	return a.Scale(func(units float64) float64 { return math.Ceil(units / 100 * share) })
 }

@@ -8,6 +8,7 @@ type Setting struct {
 	Given  bool
 }
 
+// SettingOf reads a quantity that a class may set.
 func SettingOf(q model.Quantity) Setting {
 	if q == "" {
 		return Setting{}
@@ -15,6 +16,7 @@ func SettingOf(q model.Quantity) Setting {
 	return Setting{Amount: Quantity(q), Given: true}
 }
 
+// Or gives the fallback for a setting that is left out.
 func (s Setting) Or(fallback Amount) Amount {
 	if s.Given {
 		return s.Amount

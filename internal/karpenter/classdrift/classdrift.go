@@ -63,6 +63,7 @@ func (e *Edit) Judged(judge func(*Edit) []Change) []Change {
 	return changes
 }
 
+// SpecOf decodes a class's spec.
 func SpecOf(o *model.Object) Object {
 	var wire struct {
 		Spec Object `json:"spec"`
@@ -91,6 +92,7 @@ func (e *Edit) Changes(judge func(field string) Change) []Change {
 	return changes
 }
 
+// DifferingKeys lists the keys whose values differ.
 func (e *Edit) DifferingKeys(before, after Object) []string {
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
 	slices.Sort(keys)

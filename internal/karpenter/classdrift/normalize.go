@@ -38,6 +38,7 @@ func Children(parent Object, key string) []Object {
 	return objects
 }
 
+// TextAt returns a field that is a string, or "".
 func TextAt(fields Object, key string) string {
 	text, _ := fields[key].(string)
 	return text

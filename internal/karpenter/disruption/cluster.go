@@ -172,3 +172,15 @@ func (c *Cluster) IsStuckStarting(n *Node) bool {
 	failsAgain := n.Unready().Type == "Registered" && n.Pool != nil && n.Pool.Conditions().Get("NodeRegistrationHealthy").Status == "False"
 	return failsAgain || c.Now.Sub(n.Claim.Created) > Patience
 }
+
+// Unseen lists the kinds of which a dump has no object. They may have been left out of it.
+func (c *Cluster) Unseen() []string {
+	var kinds []string
+	if len(c.fleet.Pods) == 0 && !c.World.IsLive() {
+		kinds = append(kinds, model.PodKind)
+	}
+	if len(c.fleet.Budgets) == 0 && !c.World.IsLive() {
+		kinds = append(kinds, model.DisruptionBudgetKind)
+	}
+	return kinds
+}

@@ -38,6 +38,8 @@ const (
 type Blocker struct {
 	// Cause is a clause. Remedy is a sentence, and may be empty.
 	Cause, Remedy string
+	// Holder names what is to blame, where several Causes may share it.
+	Holder string
 	// Until is zero unless it ends by itself at a known time.
 	Until time.Time
 	// IsLasting is true where it stays until someone acts. IsDoubt is true where it is not proven.
@@ -62,6 +64,9 @@ func (c *Cluster) Age(since time.Time) string { return duration.HumanDuration(c.
 // Quote gives a condition's own reason and message.
 func Quote(condition model.Condition) string {
 	const longest = 300
+	if condition.Message == condition.Reason {
+		return text.Cut(condition.Reason, longest)
+	}
 	return text.Cut(strings.Trim(condition.Reason+": "+condition.Message, ": ."), longest)
 }
 
@@ -210,7 +215,7 @@ func (c *Cluster) awaitedBy(chosen *Node) string {
 	if starting == nil {
 		return ""
 	}
-	return ", and may be waiting for " + text.Some(starting)
+	return ", and may be waiting for " + text.Or(starting[:min(len(starting), 3)])
 }
 
 func (c *Cluster) budgetBlocker(n *Node, reason string) *Blocker {

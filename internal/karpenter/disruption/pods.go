@@ -94,7 +94,7 @@ func (c *Cluster) budgetOn(n *Node, pod *model.PodState, isDraining bool) *Block
 	if len(budgets) > 1 && (isDraining || c.has(n, release.RefusesSeveralBudgets)) {
 		return &Blocker{
 			Cause:  fmt.Sprintf("%s both select %s, and Kubernetes evicts no pod that has several", budgetNames(budgets), pod.Workload),
-			Remedy: "Keep one budget for these pods.", IsLasting: true,
+			Holder: budgetNames(budgets), Remedy: "Keep one budget for these pods.", IsLasting: true,
 		}
 	}
 	isUnready := pod.Conditions.Get("Ready").Status == "False"
@@ -103,10 +103,17 @@ func (c *Cluster) budgetOn(n *Node, pod *model.PodState, isDraining bool) *Block
 		if b.Status.Allowed > 0 || isUnready && (b.AllowsUnready || isDraining && hasEnough) {
 			continue
 		}
-		return &Blocker{
-			Cause:  fmt.Sprintf("%s allows no eviction of %s", budgetNames([]*model.DisruptionBudget{b}), pod.Workload),
-			Remedy: "Add a replica, or let the budget allow one pod to be down.", IsLasting: b.AllowsNoneOf(b.Status.Expected) || pod.Workload.Kind == model.PodKind,
+		holder := budgetNames([]*model.DisruptionBudget{b})
+		blocker := &Blocker{Cause: fmt.Sprintf("%s allows no eviction of %s", holder, pod.Workload), Holder: holder, IsLasting: true}
+		switch {
+		case b.NeverAllows() || pod.Workload.Kind == model.PodKind:
+			blocker.Remedy = "Let the budget allow one pod to be down."
+		case b.AllowsNoneOf(b.Status.Expected):
+			blocker.Remedy = "Add a replica, or let the budget allow one pod to be down."
+		default:
+			blocker.Remedy, blocker.IsLasting = "It allows one again when more of its pods are Ready.", false
 		}
+		return blocker
 	}
 	return nil
 }

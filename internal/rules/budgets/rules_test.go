@@ -3,14 +3,13 @@ package budgets_test
 import (
 	"testing"
 
-	"github.com/plumbline-k8s/plumbline/internal/testing/fixture"
 	. "github.com/plumbline-k8s/plumbline/internal/testing/fixture"
 	"github.com/plumbline-k8s/plumbline/internal/testing/ruletest"
 )
 
 const allButUnhealthy = "{nodes: 5%, reasons: [Drifted, Empty, Underutilized]}"
 
-var repairing = fixture.Gates("NodeRepair=true")
+var repairing = Gates("NodeRepair=true")
 
 func TestRules(t *testing.T) {
 	ruletest.Run(t, "messages.txt",

@@ -2,12 +2,13 @@ package changes
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/disruption"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/scheduling"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
-	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 
@@ -80,10 +81,19 @@ func (end rollEnd) addTo(f *rule.Fault) {
 		tail = &f.Consequence.Text
 	}
 	if end.holds != nil {
-		*tail += ". But the roll does not finish: a node stays for as long as " + text.Some(end.holds)
+		*tail += ". But the roll does not finish: a node stays for as long as " + firstClauses(end.holds, ", or ")
 		f.Remedy = "Lift that protection for the roll, or those nodes stay until they expire."
 	}
 	if end.kills != nil {
-		*tail += ". The terminationGracePeriod kills protected pods once their node's drain begins: " + text.Some(end.kills)
+		*tail += ". The terminationGracePeriod kills protected pods once their node's drain begins: " + firstClauses(end.kills, ", and ")
 	}
+}
+
+func firstClauses(clauses []string, joint string) string {
+	const shown = 3
+	joined := strings.Join(clauses[:min(len(clauses), shown)], joint)
+	if len(clauses) > shown {
+		joined += fmt.Sprintf(" (and %d more)", len(clauses)-shown)
+	}
+	return joined
 }

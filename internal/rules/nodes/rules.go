@@ -2,6 +2,8 @@
 package nodes
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/disruption"
@@ -38,17 +40,21 @@ func (g *byCause) add(n *disruption.Node, blocker disruption.Blocker) {
 	if g.nodes == nil {
 		g.nodes = map[string][]*disruption.Node{}
 	}
-	if g.nodes[blocker.Cause] == nil {
+	blocker.Holder = cmp.Or(blocker.Holder, blocker.Cause)
+	held := g.nodes[blocker.Holder]
+	if held == nil {
 		g.causes = append(g.causes, blocker)
 	}
-	g.nodes[blocker.Cause] = append(g.nodes[blocker.Cause], n)
+	if !slices.Contains(held, n) {
+		g.nodes[blocker.Holder] = append(held, n)
+	}
 }
 
 // report words each cause for the first of its nodes, and names the others.
 func (g *byCause) report(p *rule.WorldPass, describe func(first *disruption.Node, cause string) (string, rule.Consequence)) {
 	for _, blocker := range g.causes {
-		held := g.nodes[blocker.Cause]
-		f := rule.Fault{Severity: finding.Warning, On: held[0].Seen().At(), Subject: rule.OnField(blocker.Cause), Remedy: blocker.Remedy}
+		held := g.nodes[blocker.Holder]
+		f := rule.Fault{Severity: finding.Warning, On: held[0].Seen().At(), Subject: rule.OnField(blocker.Holder), Remedy: blocker.Remedy}
 		f.Cause, f.Consequence = describe(held[0], blocker.Cause)
 		var others []string
 		for _, n := range held[1:] {

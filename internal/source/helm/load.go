@@ -124,7 +124,7 @@ func (r *folderReader) read(folder string) error {
 		case err != nil, manifest.IsPassedOver(entry), r.ignored.Ignore(name, info):
 			continue
 		case !info.IsDir():
-			err = r.add(name)
+			r.add(name)
 		case strings.Count(name, "/") < maxDepth:
 			err = r.read(name)
 		}
@@ -135,7 +135,7 @@ func (r *folderReader) read(folder string) error {
 	return nil
 }
 
-func (r *folderReader) add(name string) error {
+func (r *folderReader) add(name string) {
 	repo := r.source.repo
 	fullName := path.Join(r.root, name)
 	read := repo.ReadText
@@ -145,16 +145,15 @@ func (r *folderReader) add(name string) error {
 	}
 	data, err := read(fullName)
 	if err != nil {
-		return nil //nolint:nilerr // A pipe or an unreadable file costs only that file.
+		return // a pipe or an unreadable file costs only that file
 	}
 	r.files = append(r.files, &archive.BufferedFile{Name: name, Data: data})
 	if isArchive || len(data) == 0 || path.Ext(name) == ".md" {
-		return nil
+		return
 	}
 	source := &file{Name: fullName, Path: repo.Path(fullName), Text: string(data), Content: sniff.Text(data)}
 	r.source.byData[&data[0]] = source
 	if source.Content.HoldsObject() {
 		r.source.holders = append(r.source.holders, source)
 	}
-	return nil
 }

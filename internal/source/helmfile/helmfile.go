@@ -244,7 +244,7 @@ func (e *environment) inherited(written json.RawMessage) release {
 	}
 	whole.Values, whole.Set, whole.SetString = nil, nil, nil
 	_ = json.Unmarshal(written, &whole) // as above
-	whole.Values, whole.Set, whole.SetString = append(lists.Values, own.Values...), append(lists.Set, own.Set...), append(lists.SetString, own.SetString...)
+	whole.Values, whole.Set, whole.SetString = slices.Concat(lists.Values, own.Values), slices.Concat(lists.Set, own.Set), slices.Concat(lists.SetString, own.SetString)
 	return whole
 }
 
