@@ -8,11 +8,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
 
-var (
-	absent   = requirement.Entry{Operator: requirement.DoesNotExist}.Set()
-	present  = requirement.Entry{Operator: requirement.Exists}.Set()
-	anything = requirement.Entry{Operator: requirement.NotIn}.Set()
-)
+var anything = requirement.Entry{Operator: requirement.NotIn}.Set()
 
 // allowed returns what both the pool and the attempt allow for a label.
 func (t *trial) allowed(key string) requirement.Set {
