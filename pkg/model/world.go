@@ -58,6 +58,8 @@ type Controller struct {
 	FeatureGates, SetGates map[string]bool
 	MinValuesPolicy        MinValuesPolicy
 	MemoryOverhead         Share
+	// IsStopped is true where its Deployment has no replicas.
+	IsStopped bool
 }
 
 // MinValuesPolicy says what a controller does when minValues cannot be met.

@@ -145,7 +145,7 @@ func (p *planner) mustStay(entry requirement.Entry, by refuser) string {
 	case entry.IsLabel && p.isStored(entry):
 		return "It stays, since removing a template label replaces the pool's nodes."
 	case entry.IsLabel && p.KeepsLabels && p.Mode != All:
-		return "It stays, since removing a template label replaces every node of a pool that has it."
+		return "It stays, since removing a template label replaces every node of a pool that has it; the mode all removes it."
 	case by == byTarget && p.Object.Pool != nil && p.isStored(entry):
 		return "It stays, since the stored pool has it and the installed CRD allows it."
 	case p.Pool == nil || p.Pool.Requirements.Get(p.Pool.Provider.Canonical(entry.Key)) == nil:

@@ -33,6 +33,8 @@ type Input struct {
 	Claims []*model.Object
 	// WarnOnly changes no user's object, and says what would change. Karpenter's claims get the lossless changes.
 	WarnOnly bool
+	// IsProposal words the changes so that they hold whether they are written or not.
+	IsProposal bool
 	// KeepsLabels is for a pool whose stored version is not known. Its template labels then go only in the mode All.
 	KeepsLabels bool
 }
@@ -134,6 +136,9 @@ func (p *planner) onlyTells() bool { return p.WarnOnly && !p.ByKarpenter }
 func (p *planner) tense() string {
 	if p.onlyTells() {
 		return "would be"
+	}
+	if p.IsProposal {
+		return "is"
 	}
 	return "was"
 }

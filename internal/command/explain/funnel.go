@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/supply"
@@ -26,6 +27,8 @@ type funnel struct {
 	Catalog  int           `json:"catalog"`
 	Steps    []funnelStep  `json:"steps"`
 	Families []familyCount `json:"families"`
+	// Largest is a type with the most vCPUs.
+	Largest string `json:"largest,omitempty"`
 }
 
 type funnelStep struct {
@@ -70,6 +73,11 @@ func (e *Explainer) funnelOf(pool *model.Object) *funnel {
 		}
 	}
 	f.typeList = e.listTypes(left.Len(), left.Names)
+	cpu := pool.Provider.Traits().Hardware.CPU
+	if _, most, isKnown := left.Range(cpu); isKnown {
+		withMost := requirement.Entry{Operator: requirement.In, Values: []string{strconv.FormatInt(most, 10)}}
+		f.Largest = fmt.Sprintf("%s, with %d vCPUs", left.Intersect(known.Select(cpu, withMost.Set())).Names()[0], most)
+	}
 	f.Families = countFamilies(known, left, pool.Provider.Traits().Hardware.Family)
 	return f
 }
@@ -95,6 +103,9 @@ func (f *funnel) write(p page) {
 			count += " (not in the catalog)"
 		}
 		p.row(text.Cut(step.Entry, longestEntry), strings.TrimRight(count, " "))
+	}
+	if f.Largest != "" {
+		p.line("The largest is " + f.Largest + ".")
 	}
 	var families []string
 	for _, family := range f.Families {

@@ -50,7 +50,7 @@ func (p *planner) workOut(o *model.Object) (outcome, error) {
 	}
 	result := p.planStripping(mutate.Input{
 		Object: o, Target: &target, Mode: p.settings.Strip, Pool: pool, ByKarpenter: o.PoolOwned,
-		Catalog: p.settings.Engine.Options().Catalog, KeepsLabels: true,
+		Catalog: p.settings.Engine.Options().Catalog, KeepsLabels: true, IsProposal: true,
 	})
 	result.Findings = p.settings.Policy.Judge(o, inFix, result.Findings...)
 	// Stripping cannot help with the rest of what the target refuses or prunes, but the user must hear of it.

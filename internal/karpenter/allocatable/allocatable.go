@@ -146,8 +146,8 @@ func (r Resource) Lacks() string {
 	return ""
 }
 
+// The reasons for which a class leaves sizes unknown.
 const (
-	// ClassMissing is why sizes are not known without a class.
 	ClassMissing = "its NodeClass is not in the input"
 	ClassHidden  = "a setting of its NodeClass is a placeholder or an expression"
 )

@@ -18,6 +18,7 @@ const Selector = "app.kubernetes.io/name=karpenter"
 type deployment struct {
 	Metadata struct{ Labels map[string]string }
 	Spec     struct {
+		Replicas *int
 		Template struct {
 			Spec struct{ Containers []container }
 		}
@@ -44,7 +45,7 @@ func FromDeployment(data []byte) *model.Controller {
 	if running == nil {
 		return nil
 	}
-	c := &model.Controller{Version: running.version()}
+	c := &model.Controller{Version: running.version(), IsStopped: d.Spec.Replicas != nil && *d.Spec.Replicas == 0}
 	if c.Version.IsZero() {
 		c.Version, _ = release.Parse(d.Metadata.Labels["app.kubernetes.io/version"])
 	}

@@ -92,12 +92,15 @@ func (c *Cluster) Waiting() []*model.PodState {
 // HasNodes reports whether Nodes were read. A dump of claims alone says nothing of them.
 func (c *Cluster) HasNodes() bool { return len(c.fleet.Nodes) > 0 || c.World.IsLive() }
 
-func (c *Cluster) has(n *Node, feature release.Feature) bool {
-	owner := provider.Core
-	if n.Pool != nil {
-		owner = n.Pool.Provider
+func providerOf(n *Node) provider.ID {
+	if n.Pool == nil {
+		return provider.Core
 	}
-	return c.World.Release(owner).Has(feature)
+	return n.Pool.Provider
+}
+
+func (c *Cluster) has(n *Node, feature release.Feature) bool {
+	return c.World.Release(providerOf(n)).Has(feature)
 }
 
 // Seen is the Node if there is one, since only its labels and annotations then count, and else the claim.

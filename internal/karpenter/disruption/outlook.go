@@ -97,12 +97,15 @@ func (list Blockers) Verdict() Verdict {
 // Blockers returns all that keeps a node from going for a reason.
 func (c *Cluster) Blockers(n *Node, reason string) Blockers {
 	var list Blockers
+	if c.World.FactsFor(providerOf(n)).IsStopped && n.Claim != nil {
+		list.add(&Blocker{Cause: "Karpenter's Deployment has no replicas", Remedy: "Scale it up.", IsLasting: true})
+	}
 	switch {
 	case n.Claim == nil:
 		list.say("the node has no NodeClaim, so Karpenter does not manage it")
 		return list
 	case reason == Deleting:
-		return c.drainBlockers(n)
+		return append(list, c.drainBlockers(n)...)
 	}
 	c.addCandidacy(&list, n, reason)
 	isCandidate := len(list) == 0
@@ -112,6 +115,7 @@ func (c *Cluster) Blockers(n *Node, reason string) Blockers {
 	}
 	list.add(c.budgetBlocker(n, reason))
 	list.add(c.unlaunched())
+	first := len(list)
 	switch {
 	case reason == budget.Empty:
 	case n.Pool.Pool.Replicas != nil:
@@ -119,6 +123,12 @@ func (c *Cluster) Blockers(n *Node, reason string) Blockers {
 	default:
 		list = append(list, c.roomBlockers(n)...)
 		list = append(list, c.stoppedByOthers(n)...)
+	}
+	// Under this gate of 1.15, a node that cannot be replaced first may be deleted first.
+	if reason == budget.Drifted && c.World.Facts().FeatureGates["TerminateFirstDrift"] {
+		for i := first; i < len(list); i++ {
+			list[i].IsDoubt, list[i].IsLasting = true, false
+		}
 	}
 	if reason == budget.Underutilized && isCandidate {
 		list.add(&Blocker{Cause: "whether its pods have a cheaper place turns on prices", IsDoubt: true})

@@ -39,6 +39,18 @@ func (c checker) describePending(affected group) rule.Fault {
 // describeLongWait returns nil unless the cluster's state shows that no node is on its way.
 func (c checker) describeLongWait(affected group) *rule.Fault {
 	w := affected.speaker()
+	if chosen, found := scheduling.Chosen(c.Scheduler.Fits(w)); found {
+		f := &rule.Fault{Severity: finding.Warning, On: w.AtPod("spec"), Consequence: rule.Effect("no node is on its way")}
+		switch ready := chosen.Pool.Conditions().Get("Ready"); {
+		case c.World.FactsFor(chosen.Pool.Provider).IsStopped:
+			f.Cause, f.Remedy = affected.arePending()+", and Karpenter's Deployment has no replicas", "Scale it up."
+			return f
+		case ready.Status == "False":
+			f.Cause = fmt.Sprintf("%s, and %s, which fits them, is not Ready (%s)", affected.arePending(), chosen.Pool.At("").Object(), disruption.Quote(ready))
+			f.Consequence, f.Remedy = rule.Effect("it launches no node for them"), "Repair the pool, or its class."
+			return f
+		}
+	}
 	cluster := disruption.New(c.World, c.Scheduler)
 	if cluster == nil {
 		return nil
