@@ -176,8 +176,8 @@ func (r *review) conclude() (result Result) {
 		isOld = findOld(faults, r.earlierPass().Faults)
 	}
 	for i := range faults {
-		// A repair is a create, so what still keeps the object out is news.
-		isOld[i] = isOld[i] && (!r.isRepair || !isRefusal(faults[i]))
+		// A repair is a create, so the errors that it leaves are news.
+		isOld[i] = isOld[i] && (!r.isRepair || faults[i].Severity != finding.Error)
 	}
 	result.Skipped = policy.Heeded(r.pass.Skipped...)
 	var said causes

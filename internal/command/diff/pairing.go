@@ -185,6 +185,12 @@ func (p pair) comparison() comparison {
 // isLeftBehind reports whether an object is only in its file now, while a deployer that is still there applied it before.
 func (p pair) isLeftBehind(o *model.Object, heldBefore map[writtenAt]bool) bool {
 	file := p.later.fileOf(o)
+	if rendering := inventory.DocumentOf(o.Source).Rendering; rendering != nil && rendering.IsOff && !heldBefore[p.later.whereIs(o)] {
+		// One that is switched off may have lost its name with its key.
+		return slices.ContainsFunc(p.earlier.Objects, func(earlier *model.Object) bool {
+			return isApplied(earlier) && earlier.Kind == o.Kind && p.earlier.fileOf(earlier).place == file.place
+		})
+	}
 	if isApplied(o) && !p.isOrphaned(o) || !p.earlier.applied[file] || heldBefore[p.later.whereIs(o)] || p.later.blind.underUnbuilt[file.place] {
 		return false
 	}

@@ -53,7 +53,7 @@ func (s *scope) forEach(expr hclsyntax.Expression) []*scope {
 	result := s.attempt(expr)
 	collection := s.use(result)
 	if isCollection(collection) && collection.LengthInt() == 0 && !result.guessed {
-		if !result.usesFile || !hasKnownElement(s.switchedOn(expr)) {
+		if !result.usesFile {
 			return nil
 		}
 		s.isOff = true
