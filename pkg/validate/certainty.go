@@ -71,6 +71,10 @@ func (j *judgement) doubtOnRelease(pass *rule.Pass, f *rule.Fault) string {
 	if f.Rule.Stage != rule.Object || slices.Contains(f.Rule.Blocks, j.circumstances.Occasion) {
 		return ""
 	}
+	// Every release that has overlays settles a tie in the same way, and judging ties again in each is costly.
+	if pass.Object.Overlay != nil && slices.ContainsFunc(f.Others, func(o *model.Object) bool { return o.Overlay != nil }) {
+		return ""
+	}
 	fails := func(other rule.Fault) bool {
 		return other.Severity.Compare(f.Severity) <= 0 && other.Subject == f.Subject || other.Rule == schema.APINotServed
 	}
