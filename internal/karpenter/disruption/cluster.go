@@ -24,7 +24,8 @@ type Cluster struct {
 	fleet     *model.Fleet
 	scheduler *scheduling.Scheduler
 	byPool    map[string][]*Node
-	stops     *stops
+	// stops holds, once it is needed, what each node that is going does to the disruption of all others.
+	stops map[*Node]Blocker
 }
 
 // Node is a claim and its Node, either of which may be nil.

@@ -148,7 +148,10 @@ func Protection(workloads *model.Workloads, w *model.Workload) string {
 
 // IsOverlooked reports whether Karpenter takes the workload's pods for ones that never move, and so wants no place for them.
 func IsOverlooked(workloads *model.Workloads, w *model.Workload) bool {
-	budgets := workloads.BudgetsOf(w)
-	isBlocked := !IsTolerant(w.Pod) && (len(budgets) > 1 || len(budgets) == 1 && budgets[0].NeverAllows())
-	return w.Pod.Annotations[DoNotDisrupt] == "true" || isBlocked
+	return w.Pod.Annotations[DoNotDisrupt] == "true" || !IsTolerant(w.Pod) && blockFully(workloads.BudgetsOf(w))
+}
+
+// blockFully reports whether a pod's budgets allow no eviction, however many pods are healthy.
+func blockFully(budgets []*model.DisruptionBudget) bool {
+	return len(budgets) > 1 || len(budgets) == 1 && budgets[0].NeverAllows()
 }

@@ -20,8 +20,7 @@ func (c *Cluster) isSimulated(n *Node, pod *model.PodState) bool {
 	if !isMovable(pod) || !c.has(n, release.DriftSkipsBlockedPods) {
 		return isMovable(pod)
 	}
-	budgets := c.budgetsOf(pod)
-	isBlocked := isDrained(pod) && (len(budgets) > 1 || len(budgets) == 1 && budgets[0].NeverAllows())
+	isBlocked := isDrained(pod) && blockFully(c.budgetsOf(pod))
 	return c.annotationOn(n, pod) == nil && !isBlocked
 }
 
@@ -191,9 +190,6 @@ func (c *Cluster) smallest(pool *model.Object, resource string) (least int64, ar
 	return least, least == 0 || len(listed) == len(amounts)
 }
 
-// stops is what one node does to the disruption of all others.
-type stops struct{ byNode map[*Node]Blocker }
-
 // unlaunched finds a claim without an instance, until which Karpenter disrupts and launches nothing.
 func (c *Cluster) unlaunched() *Blocker {
 	for _, n := range c.Nodes {
@@ -207,7 +203,7 @@ func (c *Cluster) unlaunched() *Blocker {
 // stoppedByOthers finds the nodes whose own trouble fails every simulation.
 func (c *Cluster) stoppedByOthers(n *Node) Blockers {
 	if c.stops == nil {
-		c.stops = &stops{byNode: map[*Node]Blocker{}}
+		c.stops = map[*Node]Blocker{}
 		for _, other := range c.Nodes {
 			if other.Claim == nil || !other.isMarked() {
 				continue
@@ -217,13 +213,13 @@ func (c *Cluster) stoppedByOthers(n *Node) Blockers {
 					text.Quote(other.Name()), text.Quote(other.PoolName()), found.Cause)
 				found.IsDoubt = found.IsDoubt || other.IsChosen()
 				found.IsLasting = found.IsLasting && !found.IsDoubt
-				c.stops.byNode[other] = found
+				c.stops[other] = found
 			}
 		}
 	}
 	var list Blockers
 	for _, other := range c.Nodes {
-		if found, stopsAll := c.stops.byNode[other]; stopsAll && other != n {
+		if found, stopsAll := c.stops[other]; stopsAll && other != n {
 			list.add(&found)
 		}
 	}

@@ -4,21 +4,20 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"github.com/plumbline-k8s/plumbline/internal/source/helmfile"
-	"github.com/plumbline-k8s/plumbline/internal/source/terraform"
 	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
+	"github.com/plumbline-k8s/plumbline/internal/parallel"
+	"github.com/plumbline-k8s/plumbline/internal/source/helmfile"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/source/sniff"
+	"github.com/plumbline-k8s/plumbline/internal/source/terraform"
 )
 
 const (
@@ -173,17 +172,12 @@ func unreadable(shown string, err error) *manifest.Notice {
 
 // scan searches the files for Karpenter's words, which costs far less than parsing, and forgets the unrelated ones.
 func (r *reader) scan() {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			var buffer bytes.Buffer
-			for i := next.Add(1) - 1; i < int64(len(r.entries)); i = next.Add(1) - 1 {
-				r.entries[i].scan(&buffer)
-			}
-		})
-	}
-	workers.Wait()
+	buffers := sync.Pool{New: func() any { return new(bytes.Buffer) }}
+	parallel.Each(len(r.entries), func(i int) {
+		buffer := buffers.Get().(*bytes.Buffer)
+		r.entries[i].scan(buffer)
+		buffers.Put(buffer)
+	})
 	r.entries = slices.DeleteFunc(r.entries, func(e *entry) bool { return !r.matters(e) })
 	for _, e := range r.entries {
 		if e.repo != nil {
