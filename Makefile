@@ -19,6 +19,8 @@ RELEASE_SETTINGS = $(foreach name,VERSION LDFLAGS PLATFORMS ARCHS IMAGE IMAGE_RE
 export CGO_ENABLED := 0
 export GOFLAGS += -trimpath
 export PLUMBLINE_BIN := $(CURDIR)/bin
+# The linter caches findings with their absolute paths, so a cache shared with another checkout reports that one's files.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/.lint-cache
 
 .PHONY: build demo quick test compat renderings race e2e oracle fuzz bench lint generate releases release image dist clean
 
