@@ -9,8 +9,11 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 )
 
-// VolumeAttachmentKind is the one kind that only a Fleet is read from.
-const VolumeAttachmentKind = "VolumeAttachment"
+// The kinds that only a Fleet is read from.
+const (
+	VolumeAttachmentKind = "VolumeAttachment"
+	EventKind            = "Event"
+)
 
 // Fleet is what runs in a cluster at one moment. It must not be changed once it is in a World.
 type Fleet struct {
@@ -20,6 +23,8 @@ type Fleet struct {
 	Budgets []*DisruptionBudget
 	// Attached lists, for each node's name, the PersistentVolumes that are attached to it.
 	Attached map[string][]string
+	// Events are those in which Karpenter says why it keeps a node.
+	Events []Event
 
 	shared map[[32]byte]*Pod
 	// kept holds the nodes whose pods are wanted. It is nil for all.
@@ -103,4 +108,17 @@ type PodState struct {
 	IsPending bool
 	Started   time.Time
 	Priority  int64
+}
+
+// The reasons of the Events that a Fleet keeps.
+const (
+	DisruptionBlocked = "DisruptionBlocked"
+	Unconsolidatable  = "Unconsolidatable"
+)
+
+// Event is what Karpenter said of a Node or a claim.
+type Event struct {
+	About           WorkloadRef
+	Reason, Message string
+	Last            time.Time
 }

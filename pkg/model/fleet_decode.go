@@ -45,6 +45,9 @@ func (f *Fleet) Add(kind string, data []byte, source *Source) {
 			f.Budgets = append(f.Budgets, budget)
 		}
 		return
+	case EventKind:
+		f.addEvent(data)
+		return
 	default:
 		return
 	}
@@ -102,4 +105,20 @@ func (o *Object) Conditions() Conditions {
 		return nil
 	}
 	return wire.Status.Conditions
+}
+
+// addEvent reads an Event of the core API or of events.k8s.io.
+func (f *Fleet) addEvent(data []byte) {
+	wire, _, err := unmarshalTolerantly[struct {
+		InvolvedObject, Regarding                         WorkloadRef
+		Reason, Message, Note                             string
+		LastTimestamp, DeprecatedLastTimestamp, EventTime time.Time
+	}](data)
+	if err != nil || wire.Reason != DisruptionBlocked && wire.Reason != Unconsolidatable {
+		return
+	}
+	f.Events = append(f.Events, Event{
+		About: cmp.Or(wire.InvolvedObject, wire.Regarding), Reason: wire.Reason, Message: cmp.Or(wire.Message, wire.Note),
+		Last: cmp.Or(wire.LastTimestamp, wire.DeprecatedLastTimestamp, wire.EventTime),
+	})
 }

@@ -142,7 +142,7 @@ var features = [featureCount][]span{
 	ReadsAllVolumeTerms:        {from("1.13.0"), backport("core/1.12.1"), backport("aws/1.12.2")},
 	RefusesSeveralBudgets:      {from("1.7.0")},
 	HoldsPodsForDurations:      {from("1.12.0")},
-	EmptiesByCost:              {from("1.14.0")},
+	EmptiesByCost:              {between("1.14.0", "1.15.0")},
 	DriftSkipsBlockedPods:      {from("1.4.0"), backport("1.0.7"), backport("1.1.3"), backport("1.2.3"), backport("1.3.3")},
 
 	NamesAccelerators:          {from("1.1.0")},

@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/disruption"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/impact"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/scheduling"
@@ -134,6 +135,7 @@ func (j *judgement) judgeWorld() (result Result) {
 	defer j.survive(finding.Location{}, &result)
 	run := func(before, world *model.World) *rule.WorldPass {
 		pass := &rule.WorldPass{Before: before, World: world, Occasion: j.circumstances.Occasion, Scheduler: j.scheduler(world, false)}
+		pass.Cluster = disruption.New(world, pass.Scheduler)
 		pass.Run(j.rules.all)
 		return pass
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/plumbline-k8s/plumbline/internal/field"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/disruption"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/scheduling"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
@@ -25,12 +26,13 @@ func (j *judgement) judgeWorkloads(effects *rule.Change) Result {
 		return all
 	}
 	scheduler := j.scheduler(world, false)
+	cluster := disruption.New(world, scheduler)
 	earlier := j.earlierWorkloadFaults(effects)
 	for variants := range variantsIn(world.Workloads()) {
 		if j.ctx.Err() != nil {
 			break
 		}
-		all.add(j.judgeWorkload(&rule.WorkloadPass{World: world, Scheduler: scheduler, Variants: variants, Change: effects}, earlier))
+		all.add(j.judgeWorkload(&rule.WorkloadPass{World: world, Scheduler: scheduler, Cluster: cluster, Variants: variants, Change: effects}, earlier))
 	}
 	return all
 }

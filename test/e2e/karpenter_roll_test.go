@@ -55,7 +55,7 @@ func TestKarpenterHoldsARollUntilItsBlockerGoes(t *testing.T) {
 
 	t.Log("the roll is called held, and stays so")
 	e.awaitDryRun(pool("two"), "does not finish")
-	e.admitted(pool("two"), "nodes-replaced", "2 at a time, in 2 rounds", "guard")
+	e.admitted(pool("two"), "nodes-replaced", "2 at a time, in 2 waves", "guard")
 	e.await("the nodes to drift", func() bool {
 		return e.get("nodeclaims", `.items[*].status.conditions[?(@.type=="Drifted")].status`) == "True True True"
 	})

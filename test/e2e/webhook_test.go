@@ -150,7 +150,7 @@ func TestCostOfAnEdit(t *testing.T) {
 	relabelled := Pool("web", budget, "labels: {team: a}")
 	e.awaitDryRun(relabelled, "5 nodes")
 	narrowed := Pool("web", budget, "@arch In arm64")
-	e.expect(e.apply(relabelled, "--dry-run=server"), 0, "replaces all 5 nodes of the pool", "the template's labels", "2 at a time, in 3 rounds")
+	e.expect(e.apply(relabelled, "--dry-run=server"), 0, "replaces all 5 nodes of the pool", "the template's labels", "2 at a time, in 3 waves")
 	e.expect(e.plumbline(Stream(narrowed), "check", "--cluster", "-"), 0, "replaces 3 of the pool's 5 nodes", "kubernetes.io/arch")
 	e.expect(e.plumbline(Stream(Pool("web", budget, "limits: {cpu: 99}")), "check", "--cluster", "--strict", "-"), 0, "!replaces")
 	e.admitted(narrowed, "replaces 3 of the pool's 5 nodes")

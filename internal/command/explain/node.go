@@ -27,6 +27,8 @@ type outlook struct {
 	Reason   string             `json:"reason"`
 	Verdict  disruption.Verdict `json:"verdict"`
 	Blockers []string           `json:"blockers"`
+	// Event quotes Karpenter, where the verdict is unknown.
+	Event string `json:"event,omitempty"`
 }
 
 // Node answers for the node with a Node or a claim of this name.
@@ -60,6 +62,9 @@ func (e *Explainer) Node(name string) (*NodeAnswer, error) {
 		for _, blocker := range blockers {
 			one.Blockers = append(one.Blockers, blocker.String())
 		}
+		if one.Verdict == disruption.Unknown {
+			one.Event = cluster.LastWord(n, reason)
+		}
 		answer.Disruption = append(answer.Disruption, one)
 	}
 	return answer, nil
@@ -89,6 +94,9 @@ func (a *NodeAnswer) write(p page) {
 		p.heading(way + ": " + verdicts[one.Verdict])
 		for _, blocker := range one.Blockers {
 			p.row(blocker)
+		}
+		if one.Event != "" {
+			p.row(one.Event)
 		}
 	}
 }

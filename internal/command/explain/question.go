@@ -102,6 +102,11 @@ func (q Question) readWorkloads(ctx context.Context) error {
 			return err
 		}
 	}
+	if wanted.IsNode() {
+		if err := q.ReadLiveEvents(ctx); err != nil {
+			return err
+		}
+	}
 	if refusal := q.PodsForbidden(); refusal != nil {
 		q.Warn("The cluster's pods, DaemonSets and volumes are left out: " + refusal.Error())
 	}

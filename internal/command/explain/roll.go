@@ -80,7 +80,7 @@ func lifecycleOf(pool *model.Object) lifecycle {
 	l := lifecycle{
 		Consolidation: cmp.Or(pool.Pool.ConsolidationPolicy, "WhenEmptyOrUnderutilized") + ", after " + cmp.Or(pool.Pool.ConsolidateAfter, "0s"),
 		ExpireAfter:   cmp.Or(pool.Node.ExpireAfter, "the default"),
-		GracePeriod:   cmp.Or(pool.Node.TerminationGracePeriod, pool.Provider.Traits().DefaultGracePeriod),
+		GracePeriod:   disruption.GracePeriod(pool),
 	}
 	if !slices.Contains(budget.Reasons(pool.Pool), budget.Empty) {
 		l.Consolidation = "never"

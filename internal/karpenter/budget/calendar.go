@@ -71,3 +71,24 @@ func (l List) Timeline(start, end time.Time) []Period {
 	}
 	return periods
 }
+
+// NextWindow returns when the budgets next let some of the nodes go for a reason, which may be now, and when they then
+// stop. Either is zero if it is not within a week.
+func (l List) NextWindow(reason string, now time.Time, nodes int) (opens, closes time.Time) {
+	const overAWeek = 8 * 24 * time.Hour
+	if l.Allowed(reason, now, nodes) > 0 {
+		opens = now
+	}
+	if !slices.ContainsFunc(l, func(b *Budget) bool { return b.schedule != nil && b.Covers(reason) }) {
+		return opens, closes
+	}
+	for _, period := range l.Timeline(now, now.Add(overAWeek))[1:] {
+		switch isOpen := l.Allowed(reason, period.From, nodes) > 0; {
+		case isOpen && opens.IsZero():
+			opens = period.From
+		case !isOpen && !opens.IsZero():
+			return opens, period.From
+		}
+	}
+	return opens, closes
+}

@@ -25,7 +25,8 @@ type Cluster struct {
 	scheduler *scheduling.Scheduler
 	byPool    map[string][]*Node
 	// stops holds, once it is needed, what each node that is going does to the disruption of all others.
-	stops map[*Node]Blocker
+	stops   map[*Node]Blocker
+	waiting []*model.PodState
 }
 
 // Node is a claim and its Node, either of which may be nil.
@@ -61,6 +62,9 @@ func New(world *model.World, scheduler *scheduling.Scheduler) *Cluster {
 		if n := byName[pod.Node]; n != nil {
 			n.Pods = append(n.Pods, pod)
 		}
+		if pod.Node == "" && isActive(pod) && pod.Conditions.Get("PodScheduled").Reason == corev1.PodReasonUnschedulable {
+			c.waiting = append(c.waiting, pod)
+		}
 	}
 	for _, n := range c.Nodes {
 		n.Pool = world.Pool(n.PoolName())
@@ -84,11 +88,7 @@ func (c *Cluster) Find(name string) *Node {
 func (c *Cluster) NodesOf(pool string) []*Node { return c.byPool[pool] }
 
 // Waiting returns the pods that kube-scheduler cannot place.
-func (c *Cluster) Waiting() []*model.PodState {
-	return slices.DeleteFunc(slices.Clone(c.fleet.Pods), func(pod *model.PodState) bool {
-		return pod.Node != "" || !pod.Deleted.IsZero() || pod.Conditions.Get("PodScheduled").Reason != corev1.PodReasonUnschedulable
-	})
-}
+func (c *Cluster) Waiting() []*model.PodState { return c.waiting }
 
 // HasNodes reports whether Nodes were read. A dump of claims alone says nothing of them.
 func (c *Cluster) HasNodes() bool { return len(c.fleet.Nodes) > 0 || c.World.IsLive() }
@@ -135,13 +135,16 @@ func (n *Node) IsDeleting() bool {
 
 // IsChosen reports whether Karpenter has begun to replace the node, and waits for what takes its place.
 func (n *Node) IsChosen() bool {
-	return n.Claim != nil && !n.IsDeleting() && n.Claim.Conditions.IsTrue("DisruptionReason")
+	return n.Claim != nil && !n.IsDeleting() && !n.IsRebooting() && n.Claim.Conditions.IsTrue("DisruptionReason")
 }
 
 // IsDrifted reports whether Karpenter has found that the node no longer matches its pool.
 func (n *Node) IsDrifted() bool { return n.Claim != nil && n.Claim.Conditions.IsTrue("Drifted") }
 
 func (n *Node) isMarked() bool { return n.IsDeleting() || n.IsChosen() }
+
+// IsRebooting reports whether node repair is restarting the node, which makes it uninitialized for a while.
+func (n *Node) IsRebooting() bool { return n.Claim != nil && n.Claim.Conditions.IsTrue("Rebooting") }
 
 // Expiry returns when the node is deleted for its age, or the zero time.
 func (n *Node) Expiry() time.Time {
@@ -170,11 +173,15 @@ const Patience = 15 * time.Minute
 
 // IsStuckStarting reports whether the node has taken too long to start, or is the next try of a pool whose nodes do not register.
 func (c *Cluster) IsStuckStarting(n *Node) bool {
-	if n.Claim == nil || n.IsDeleting() || n.Unready().Type == "" {
+	if n.Claim == nil || n.IsDeleting() || n.IsRebooting() || n.Unready().Type == "" {
 		return false
 	}
 	failsAgain := n.Unready().Type == "Registered" && n.Pool != nil && n.Pool.Conditions().Get("NodeRegistrationHealthy").Status == "False"
-	return failsAgain || c.Now.Sub(n.Claim.Created) > Patience
+	began := n.Claim.Created
+	if rebooted := n.Claim.Conditions.Get("Rebooting").Since; rebooted.After(began) {
+		began = rebooted
+	}
+	return failsAgain || c.Now.Sub(began) > Patience
 }
 
 // Unseen lists the kinds of which a dump has no object. They may have been left out of it.

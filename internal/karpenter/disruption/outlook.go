@@ -2,14 +2,17 @@ package disruption
 
 import (
 	"fmt"
-	"k8s.io/apimachinery/pkg/util/duration"
 	"slices"
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/duration"
+
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/budget"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/controller"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/provider"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
@@ -44,6 +47,9 @@ type Blocker struct {
 	Until time.Time
 	// IsLasting is true where it stays until someone acts. IsDoubt is true where it is not proven.
 	IsLasting, IsDoubt bool
+	// StopsAll is true where it holds the nodes of every pool.
+	StopsAll    bool
+	isOverLimit bool
 }
 
 // String is the blocker as sentences.
@@ -58,8 +64,10 @@ func (b Blocker) String() string {
 // Moment writes a time for a message.
 func Moment(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") + " UTC" }
 
-// Age writes how long ago something began, as kubectl does.
-func (c *Cluster) Age(since time.Time) string { return duration.HumanDuration(c.Now.Sub(since)) }
+// Age writes how long ago something began, in its largest unit.
+func (c *Cluster) Age(since time.Time) string {
+	return duration.ShortHumanDuration(max(c.Now.Sub(since), 0))
+}
 
 // Quote gives a condition's own reason and message.
 func Quote(condition model.Condition) string {
@@ -97,8 +105,8 @@ func (list Blockers) Verdict() Verdict {
 // Blockers returns all that keeps a node from going for a reason.
 func (c *Cluster) Blockers(n *Node, reason string) Blockers {
 	var list Blockers
-	if c.World.FactsFor(providerOf(n)).IsStopped && n.Claim != nil {
-		list.add(&Blocker{Cause: "Karpenter's Deployment has no replicas", Remedy: "Scale it up.", IsLasting: true})
+	if n.Claim != nil {
+		list.add(c.Stopped(providerOf(n)))
 	}
 	switch {
 	case n.Claim == nil:
@@ -108,28 +116,24 @@ func (c *Cluster) Blockers(n *Node, reason string) Blockers {
 		return append(list, c.drainBlockers(n)...)
 	}
 	c.addCandidacy(&list, n, reason)
-	isCandidate := len(list) == 0
+	isCandidate := !slices.ContainsFunc(list, func(b Blocker) bool { return !b.StopsAll })
 	c.addOwn(&list, n, reason)
 	if n.Pool == nil {
 		return list
 	}
 	list.add(c.budgetBlocker(n, reason))
 	list.add(c.unlaunched())
-	first := len(list)
 	switch {
 	case reason == budget.Empty:
 	case n.Pool.Pool.Replicas != nil:
-		list.add(c.staticBlocker(n))
+		if reason != budget.Drifted || !c.mayGoFirst() || n.Pool.Conditions().Get("Ready").Status == "False" {
+			list.add(c.staticBlocker(n))
+		}
 	default:
-		list = append(list, c.roomBlockers(n)...)
+		list = append(list, c.ownRoomBlockers(n, reason)...)
 		list = append(list, c.stoppedByOthers(n)...)
 	}
-	// Under this gate of 1.15, a node that cannot be replaced first may be deleted first.
-	if reason == budget.Drifted && c.World.Facts().FeatureGates["TerminateFirstDrift"] {
-		for i := first; i < len(list); i++ {
-			list[i].IsDoubt, list[i].IsLasting = true, false
-		}
-	}
+
 	if reason == budget.Underutilized && isCandidate {
 		list.add(&Blocker{Cause: "whether its pods have a cheaper place turns on prices", IsDoubt: true})
 	}
@@ -185,6 +189,8 @@ func (c *Cluster) addOwn(list *Blockers, n *Node, reason string) {
 	switch {
 	case n.IsDeleting():
 		list.say("the node is being deleted already")
+	case n.IsRebooting():
+		list.say("node repair is rebooting the node")
 	case n.IsChosen():
 		list.say("Karpenter has chosen it already%s", c.awaitedBy(n))
 	case !n.IsInitialized():
@@ -232,11 +238,11 @@ func (c *Cluster) budgetBlocker(n *Node, reason string) *Blocker {
 	var counted int
 	var using []string
 	for _, peer := range c.NodesOf(n.Pool.Name) {
-		if !peer.IsInitialized() || peer.Claim.Conditions.IsTrue("InstanceTerminating") {
+		if !peer.IsInitialized() && !peer.IsRebooting() || peer.Claim.Conditions.IsTrue("InstanceTerminating") {
 			continue
 		}
 		counted++
-		if peer.isMarked() || !peer.State.Conditions.IsTrue("Ready") {
+		if peer.isMarked() || peer.IsRebooting() || !peer.State.Conditions.IsTrue("Ready") {
 			using = append(using, peer.Name())
 		}
 	}
@@ -252,12 +258,7 @@ func (c *Cluster) budgetBlocker(n *Node, reason string) *Blocker {
 		}
 	}
 	blocker := &Blocker{Cause: "its pool's budgets allow no node to go as " + reason, Remedy: "Change spec.disruption.budgets."}
-	const overAWeek = 8 * 24 * time.Hour
-	for _, period := range budgets.Timeline(c.Now, c.Now.Add(overAWeek)) {
-		if blocker.Until.IsZero() && budgets.Allowed(reason, period.From, counted) > 0 {
-			blocker.Until = period.From
-		}
-	}
+	blocker.Until, _ = budgets.NextWindow(reason, c.Now, counted)
 	return blocker
 }
 
@@ -270,4 +271,20 @@ func (c *Cluster) staticBlocker(n *Node) *Blocker {
 		Cause:  "its static pool is at its limit of " + text.Count(int(limit), "node") + ", which leaves no room for a replacement",
 		Remedy: "Raise limits.nodes above replicas.", IsLasting: !slices.ContainsFunc(c.NodesOf(n.Pool.Name), (*Node).isMarked),
 	}
+}
+
+// mayGoFirst reports whether a drifted node whose replacement needs its place is deleted before that is launched.
+func (c *Cluster) mayGoFirst() bool {
+	return controller.IsOn(c.World.Facts(), controller.TerminateFirstDrift)
+}
+
+// ownRoomBlockers allows for a reserved node, whose pods may fit once it has given up its place in the reservation.
+func (c *Cluster) ownRoomBlockers(n *Node, reason string) Blockers {
+	list := c.roomBlockers(n)
+	if reason == budget.Drifted && c.mayGoFirst() && n.Seen().Labels[provider.CapacityType] == "reserved" {
+		for i := range list {
+			list[i].IsDoubt, list[i].IsLasting = true, false
+		}
+	}
+	return list
 }

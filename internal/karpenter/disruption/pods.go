@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/scheduling"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
@@ -20,15 +21,10 @@ const DoNotDisrupt = "karpenter.sh/do-not-disrupt"
 
 var disruptedTaint = corev1.Taint{Key: "karpenter.sh/disrupted", Effect: corev1.TaintEffectNoSchedule}
 
-func tolerates(pod *model.Pod, taint corev1.Taint) bool {
-	return slices.ContainsFunc(pod.Tolerations, func(t corev1.Toleration) bool {
-		isKey := t.Key == taint.Key || t.Key == "" && t.Operator == corev1.TolerationOpExists
-		return isKey && (t.Effect == "" || t.Effect == taint.Effect) && (t.Operator == corev1.TolerationOpExists || t.Value == taint.Value)
-	})
+// isTolerant reports whether a drain leaves the pod alone, so that it ends with its node.
+func isTolerant(pod *model.Pod) bool {
+	return scheduling.Tolerates(pod.Tolerations, disruptedTaint, release.Release{})
 }
-
-// IsTolerant reports whether a drain leaves the pod alone, so that it ends with its node.
-func IsTolerant(pod *model.Pod) bool { return tolerates(pod, disruptedTaint) }
 
 func isActive(pod *model.PodState) bool { return pod.Deleted.IsZero() }
 
@@ -39,7 +35,7 @@ func isMovable(pod *model.PodState) bool {
 }
 
 func isDrained(pod *model.PodState) bool {
-	return !IsTolerant(pod.Workload.Pod) && pod.Workload.Kind != model.NodeKind
+	return !isTolerant(pod.Workload.Pod) && pod.Workload.Kind != model.NodeKind
 }
 
 // cost is what Karpenter counts for evicting the pod.
@@ -125,7 +121,7 @@ func Protection(workloads *model.Workloads, w *model.Workload) string {
 	}
 	budgets := workloads.BudgetsOf(w)
 	switch {
-	case IsTolerant(w.Pod) || len(budgets) == 0:
+	case isTolerant(w.Pod) || len(budgets) == 0:
 		return ""
 	case len(budgets) > 1:
 		return budgetNames(budgets) + ", since Kubernetes evicts no pod that has several"
@@ -146,9 +142,9 @@ func Protection(workloads *model.Workloads, w *model.Workload) string {
 	return budgetNames(budgets) + ", which allows no eviction"
 }
 
-// IsOverlooked reports whether Karpenter takes the workload's pods for ones that never move, and so wants no place for them.
-func IsOverlooked(workloads *model.Workloads, w *model.Workload) bool {
-	return w.Pod.Annotations[DoNotDisrupt] == "true" || !IsTolerant(w.Pod) && blockFully(workloads.BudgetsOf(w))
+// isOverlooked reports whether Karpenter takes the workload's pods for ones that never move, and so wants no place for them.
+func isOverlooked(workloads *model.Workloads, w *model.Workload) bool {
+	return w.Pod.Annotations[DoNotDisrupt] == "true" || !isTolerant(w.Pod) && blockFully(workloads.BudgetsOf(w))
 }
 
 // blockFully reports whether a pod's budgets allow no eviction, however many pods are healthy.

@@ -68,7 +68,7 @@ func (c *Cluster) hasRoom(n *Node, pod *model.PodState, promised model.Resources
 		return len(terms) == 0 || slices.ContainsFunc(terms, func(term model.NodeTerm) bool { return !slices.ContainsFunc(term.Entries, misses) })
 	}
 	repels := func(taint corev1.Taint) bool {
-		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !tolerates(wanted, taint)
+		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !scheduling.Tolerates(wanted.Tolerations, taint, c.World.Release(providerOf(n)))
 	}
 	if slices.ContainsFunc(wanted.Selector, misses) || !meetsOne(wanted.Required) || slices.ContainsFunc(n.State.Taints, repels) {
 		return false
@@ -102,7 +102,10 @@ func (c *Cluster) launchBlocker(from *Node, pod *model.PodState) *Blocker {
 			misfits = append(misfits, fit)
 			continue
 		}
-		blocker := c.poolBlocker(from, pool, pod)
+		blocker := c.sizeBlocker(pool, pod, fit)
+		if blocker == nil {
+			blocker = c.poolBlocker(from, pool, pod)
+		}
 		if blocker == nil {
 			return nil
 		}
@@ -141,6 +144,7 @@ func (c *Cluster) poolBlocker(from *Node, pool *model.Object, pod *model.PodStat
 		smallest, areAllKnown := c.smallest(pool, name)
 		switch {
 		case used > limit:
+			blocker.isOverLimit = true
 			blocker.Cause = fmt.Sprintf("%sis over its limit: it uses %s of %s", needs, scheduling.WriteAmount(name, used), scheduling.Describe(name, limit))
 		case smallest > 0 && smallest <= room || smallest == 0 && areAllKnown:
 			continue
@@ -190,38 +194,31 @@ func (c *Cluster) smallest(pool *model.Object, resource string) (least int64, ar
 	return least, least == 0 || len(listed) == len(amounts)
 }
 
-// unlaunched finds a claim without an instance, until which Karpenter disrupts and launches nothing.
-func (c *Cluster) unlaunched() *Blocker {
+// sizeBlocker goes by live claims where the catalog cannot tell, and every type that the pool lists has one.
+func (c *Cluster) sizeBlocker(pool *model.Object, pod *model.PodState, fit scheduling.Fit) *Blocker {
+	listed, _ := pool.Requirements.Set(provider.InstanceType).Values()
+	if fit.Verdict != scheduling.Unknown || len(listed) == 0 {
+		return nil
+	}
+	for _, kind := range listed {
+		capacity := c.capacityOf(kind)
+		exceeds := func(name string) bool { return pod.Workload.Pod.Requests[name] > capacity[name] }
+		if capacity == nil || !exceeds("cpu") && !exceeds("memory") {
+			return nil
+		}
+	}
+	return &Blocker{
+		Cause:  fmt.Sprintf("%s fits no other node, and needs more than the instance types of %s have", pod.Workload, pool.At("").Object()),
+		Remedy: "Allow a larger type in that pool.", IsLasting: true,
+	}
+}
+
+// capacityOf returns nil for a type that no claim has.
+func (c *Cluster) capacityOf(instanceType string) model.Resources {
 	for _, n := range c.Nodes {
-		if n.Claim != nil && n.Claim.ProviderID == "" {
-			return &Blocker{Cause: fmt.Sprintf("%s has had no instance for %s, and Karpenter disrupts nothing until it has one", n.Claim.WorkloadRef, c.Age(n.Claim.Created))}
+		if n.Claim != nil && n.Claim.Capacity != nil && n.Seen().Labels[provider.InstanceType] == instanceType {
+			return n.Claim.Capacity
 		}
 	}
 	return nil
-}
-
-// stoppedByOthers finds the nodes whose own trouble fails every simulation.
-func (c *Cluster) stoppedByOthers(n *Node) Blockers {
-	if c.stops == nil {
-		c.stops = map[*Node]Blocker{}
-		for _, other := range c.Nodes {
-			if other.Claim == nil || !other.isMarked() {
-				continue
-			}
-			for _, found := range c.roomBlockers(other) {
-				found.Cause = fmt.Sprintf("the node %s of the pool %s is going, and that stops drift and consolidation in every pool while %s",
-					text.Quote(other.Name()), text.Quote(other.PoolName()), found.Cause)
-				found.IsDoubt = found.IsDoubt || other.IsChosen()
-				found.IsLasting = found.IsLasting && !found.IsDoubt
-				c.stops[other] = found
-			}
-		}
-	}
-	var list Blockers
-	for _, other := range c.Nodes {
-		if found, stopsAll := c.stops[other]; stopsAll && other != n {
-			list.add(&found)
-		}
-	}
-	return list
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/disruption"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/scheduling"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
@@ -53,7 +54,7 @@ type Stranded struct {
 	Culprit *model.Object
 	// Obstacle is what now stands between the workload and that pool. It is nil where the pool is gone.
 	Obstacle *scheduling.Reason
-	Fate     Fate
+	Fate     disruption.Fate
 }
 
 // StrandedBy returns the workloads that the object strands or, for nil, those that no pool, overlay or class does.
@@ -74,7 +75,7 @@ func (c *Change) StrandingOf(workload model.WorkloadRef) (Stranded, bool) {
 func (c *Change) HoldsNodesOf(pool string) bool {
 	return slices.ContainsFunc(c.all(), func(s Stranded) bool {
 		runsThere := s.Workload.PodsOn(pool) > 0 || s.Pool.Name == pool && !c.InCluster()
-		return runsThere && s.Fate.Outcome == RunsOn
+		return runsThere && s.Fate.Outcome == disruption.RunsOn
 	})
 }
 

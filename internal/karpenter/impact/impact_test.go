@@ -3,6 +3,7 @@ package impact_test
 import (
 	"testing"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/disruption"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/impact"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/scheduling"
 	. "github.com/plumbline-k8s/plumbline/internal/testing/fixture"
@@ -30,13 +31,13 @@ func TestStranding(t *testing.T) {
 		// edited is empty where the pool named web is removed.
 		edited  string
 		orphans bool
-		want    *impact.Fate
+		want    *disruption.Fate
 	}{
-		"its label changes":          {before: []string{Web(fast, "expireAfter: 48h")}, edited: Web(slow, "expireAfter: 1h"), want: &impact.Fate{Outcome: impact.RunsOn, After: "48h"}},
-		"a static pool drifts":       {before: []string{Web(fast, "replicas: 2")}, edited: Web(slow, "replicas: 2"), want: &impact.Fate{Outcome: impact.Replaced}},
-		"a static pool is emptied":   {before: []string{Web(fast, "replicas: 2")}, edited: Web(fast, "replicas: 0"), want: &impact.Fate{Outcome: impact.Evicted}},
-		"its pool is removed":        {before: []string{Web(fast)}, want: &impact.Fate{Outcome: impact.Evicted}},
-		"the nodes are left behind":  {before: []string{Web(fast, "expireAfter: 48h")}, orphans: true, want: &impact.Fate{Outcome: impact.RunsOn, After: "48h"}},
+		"its label changes":          {before: []string{Web(fast, "expireAfter: 48h")}, edited: Web(slow, "expireAfter: 1h"), want: &disruption.Fate{Outcome: disruption.RunsOn, After: "48h"}},
+		"a static pool drifts":       {before: []string{Web(fast, "replicas: 2")}, edited: Web(slow, "replicas: 2"), want: &disruption.Fate{Outcome: disruption.Replaced}},
+		"a static pool is emptied":   {before: []string{Web(fast, "replicas: 2")}, edited: Web(fast, "replicas: 0"), want: &disruption.Fate{Outcome: disruption.Evicted}},
+		"its pool is removed":        {before: []string{Web(fast)}, want: &disruption.Fate{Outcome: disruption.Evicted}},
+		"the nodes are left behind":  {before: []string{Web(fast, "expireAfter: 48h")}, orphans: true, want: &disruption.Fate{Outcome: disruption.RunsOn, After: "48h"}},
 		"another pool still fits":    {before: []string{Web(fast), Pool("other", fast)}, edited: Web(slow)},
 		"the narrower pool fits too": {before: []string{Web(fast)}, edited: Web(fast, "@arch In arm64")},
 		"no pool fitted before":      {before: []string{Web(slow)}},

@@ -217,7 +217,7 @@ func (t *trial) describeValues(types catalog.Types, key string) string {
 func (t *trial) widen(suited catalog.Types, inPod string) (poolField, remedy string) {
 	allowed := suited.Intersect(t.machines.Launchable())
 	if allowed.Empty() {
-		return t.pool.NodeField(classRefField), inPod + ", or use another NodeClass: " + t.machines.whyExcluded(suited) + "."
+		return t.pool.NodeField(classRefField), inPod + ", or add a pool with another NodeClass: " + t.machines.whyExcluded(suited) + "."
 	}
 	for i, has := range slices.Backward(t.pool.Requirements) {
 		rest := slices.Delete(slices.Clone(t.pool.Requirements), i, i+1)

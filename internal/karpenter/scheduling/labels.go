@@ -122,7 +122,8 @@ func (t *trial) reconcile(want *requirement.Constraint, culprit requirement.Entr
 	case t.volumeOf[want.Key] != "":
 		return fmt.Sprintf("Allow %s %s in %s.", want.Key, want.Set, pool)
 	case culprit.IsLabel:
-		return fmt.Sprintf("Let the pod select %s, or change that label in %s.", culprit, pool)
+		// Changing the label would strand the pods that select it now.
+		return fmt.Sprintf("Let the pod select %s, or add a pool that has %s %s.", culprit, want.Key, want.Set)
 	case culprit.Operator == requirement.In && len(wanted) > 0:
 		return fmt.Sprintf("Let the pod accept %s, or add %s to that requirement of %s.", text.Or(culprit.Values), text.Or(wanted), pool)
 	default:

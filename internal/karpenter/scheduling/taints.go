@@ -13,14 +13,18 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
-func (d *dialect) tolerates(tolerations []corev1.Toleration, taint model.Taint) bool {
-	onNode := corev1.Taint{Key: taint.Key, Value: taint.Value, Effect: corev1.TaintEffect(taint.Effect)}
+// Tolerates reports whether one of the tolerations is for the taint, as a release reads them.
+func Tolerates(tolerations []corev1.Toleration, taint corev1.Taint, running release.Release) bool {
 	for i := range tolerations {
-		if tolerations[i].ToleratesTaint(logr.Discard(), &onNode, d.release.Has(release.ComparesTolerations)) {
+		if tolerations[i].ToleratesTaint(logr.Discard(), &taint, running.Has(release.ComparesTolerations)) {
 			return true
 		}
 	}
 	return false
+}
+
+func (d *dialect) tolerates(tolerations []corev1.Toleration, taint model.Taint) bool {
+	return Tolerates(tolerations, corev1.Taint{Key: taint.Key, Value: taint.Value, Effect: corev1.TaintEffect(taint.Effect)}, d.release)
 }
 
 func isSoft(taint model.Taint) bool {

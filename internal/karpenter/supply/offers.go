@@ -101,7 +101,7 @@ func System(id provider.ID, class *model.Object) string {
 }
 
 func (offers Offers) addSystem(id provider.ID, class *model.Object) {
-	const otherImage = "Use a class with another image family"
+	const otherImage = "Give these nodes a pool whose class has another image family"
 	traits := id.Traits()
 	linux := requirement.OneOf("linux")
 	family := ""

@@ -24,11 +24,11 @@ func TestCostOfAnEdit(t *testing.T) {
 	for name, c := range map[string]struct{ edited, want string }{
 		"narrowed": {
 			Web("@arch In arm64"),
-			"replaces 2 of the pool's 3 nodes, because their labels no longer fit kubernetes.io/arch In [arm64]; the budgets now allow 1 at a time, in 2 rounds.",
+			"replaces 2 of the pool's 3 nodes, because their labels no longer fit kubernetes.io/arch In [arm64]; the budgets allow 1 at a time, in 2 waves.",
 		},
 		"hashed, during a freeze": {
 			Web("expireAfter: 9h", freeze),
-			"replaces all 3 nodes of the pool, because the template's expireAfter changed; the budgets allow none until Mon 18:00 UTC, and then 2 to 3 at a time, in 1 to 2 rounds.",
+			"replaces all 3 nodes of the pool, because the template's expireAfter changed; the budgets allow none until Mon 18:00 UTC, and then 2 to 3 at a time, in 1 to 2 waves.",
 		},
 		"the default in other units": {edited: Web("expireAfter: 43200m")},
 		"narrowed to what runs":      {edited: Web("@arch In arm64,amd64")},

@@ -8,29 +8,31 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/text"
 )
 
-// pace says how fast a pool's budgets let drifted nodes go.
+// pace says how fast a pool's budgets let drifted nodes go, and in which hours they do so next.
 func pace(budgets budget.List, now time.Time, drifted, nodes int) string {
-	const overAWeek = 8 * 24 * time.Hour
-	allowedNow := budgets.Allowed(budget.Drifted, now, nodes)
-	if allowedNow > 0 {
-		return "the budgets now allow " + rounds(drifted, allowedNow, budgets.Allowed(budget.Drifted, now, nodes+allowedNow))
+	opens, closes := budgets.NextWindow(budget.Drifted, now, nodes)
+	if opens.IsZero() {
+		return "the budgets allow none in the next week"
 	}
-	for _, period := range budgets.Timeline(now, now.Add(overAWeek)) {
-		allowed := budgets.Allowed(budget.Drifted, period.From, nodes)
-		if allowed > 0 {
-			return fmt.Sprintf("the budgets allow none until %s UTC, and then %s", period.From.UTC().Format("Mon 15:04"), rounds(drifted, allowed, budgets.Allowed(budget.Drifted, period.From, nodes+allowed)))
-		}
+	allowed := budgets.Allowed(budget.Drifted, opens, nodes)
+	speed := waves(drifted, allowed, budgets.Allowed(budget.Drifted, opens, nodes+allowed))
+	hour := func(t time.Time) string { return t.UTC().Format("Mon 15:04") + " UTC" }
+	if !closes.IsZero() {
+		speed += ", with a pause from " + hour(closes)
 	}
-	return "the budgets allow none in the next week"
+	if opens.After(now) {
+		return "the budgets allow none until " + hour(opens) + ", and then " + speed
+	}
+	return "the budgets allow " + speed
 }
 
-// rounds gives bounds, since a percentage grows with the replacements that are already there.
-func rounds(drifted, allowed, most int) string {
+// waves gives bounds, since a percentage grows with the replacements that are already there.
+func waves(drifted, allowed, most int) string {
 	if allowed >= drifted {
-		return "all at once"
+		return "that in one wave"
 	}
 	if fewest := (drifted + most - 1) / most; fewest < (drifted+allowed-1)/allowed {
-		return fmt.Sprintf("%d to %d at a time, in %d to %d rounds", allowed, most, fewest, (drifted+allowed-1)/allowed)
+		return fmt.Sprintf("%d to %d at a time, in %d to %d waves", allowed, most, fewest, (drifted+allowed-1)/allowed)
 	}
-	return fmt.Sprintf("%d at a time, in %s", allowed, text.Count((drifted+allowed-1)/allowed, "round"))
+	return fmt.Sprintf("%d at a time, in %s", allowed, text.Count((drifted+allowed-1)/allowed, "wave"))
 }

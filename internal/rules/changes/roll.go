@@ -1,7 +1,6 @@
 package changes
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,7 +31,7 @@ func endOfRoll(p *rule.Pass, pools ...*model.Object) (end rollEnd) {
 			end.holds = append(end.holds, "every node of "+pool.At("").Object()+" carries "+disruption.DoNotDisrupt+" from its template")
 			continue
 		}
-		grace := cmp.Or(pool.Node.TerminationGracePeriod, pool.Provider.Traits().DefaultGracePeriod)
+		grace := disruption.GracePeriod(pool)
 		for w, protection := range protectedOn(p, pool) {
 			if grace == "" {
 				end.holds = append(end.holds, w.String()+" is protected by "+protection)

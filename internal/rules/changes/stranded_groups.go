@@ -3,6 +3,7 @@ package changes
 import (
 	"slices"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/disruption"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/impact"
 )
 
@@ -13,7 +14,7 @@ const ruleWorkloadStranded = "workload-stranded"
 const mostObstacles = 8
 
 type groupKey struct {
-	fate     impact.Fate
+	fate     disruption.Fate
 	obstacle string
 }
 

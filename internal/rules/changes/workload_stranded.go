@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/disruption"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/impact"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/scheduling"
@@ -133,21 +134,21 @@ func fateOf(group []impact.Stranded) string {
 	pods := text.Plural(len(group), "its pods", "their pods")
 	afterwards := afterEviction(group)
 	switch fate.Outcome {
-	case impact.NotRunning:
+	case disruption.NotRunning:
 		return pods + " stay Pending"
-	case impact.Evicted:
+	case disruption.Evicted:
 		return pods + " are evicted at once " + afterwards
-	case impact.EvictedInPart:
+	case disruption.EvictedInPart:
 		rest := "any others hold their nodes in deletion"
 		if fate.After != "" {
 			rest = "any others are killed after the terminationGracePeriod of " + fate.After
 		}
 		return fmt.Sprintf("as many of %s as the PodDisruptionBudget allows are evicted at once %s, while %s", pods, afterwards, rest)
-	case impact.Replaced:
+	case disruption.Replaced:
 		return pods + " are evicted as their nodes are replaced, " + afterwards
-	case impact.Killed:
+	case disruption.Killed:
 		return fmt.Sprintf("%s are killed after the terminationGracePeriod of %s, %s", pods, fate.After, afterwards)
-	case impact.HoldsNode:
+	case disruption.HoldsNode:
 		return "new pods stay Pending, while the running ones, which may not be evicted, hold their nodes in deletion"
 	}
 	switch fate.After {

@@ -14,7 +14,7 @@ var claimStuck = &rule.Rule{
 	Name: "claim-stuck", Severity: finding.Warning, Harm: finding.PodsPending,
 	Summary: "A NodeClaim has not launched, registered or initialized after 15 minutes, or its pool's claims keep failing to register.",
 	Karpenter: "It counts on the node for the pods that wait, and launches no other. It deletes a claim that does not launch or register and tries again, " +
-		"but never gives up on one that does not initialize.",
+		"but only expiry and node repair end one that does not initialize.",
 	Example: example.Replacing(`{type: Initialized, status: "Unknown"`, `{type: Initialized, status: "True"`, example.Class(), example.Pool(),
 		strings.Replace(example.Running("Initialized", "", "True"), `status: "True"`, `status: "Unknown"`, 1)),
 	OnWorld: onCluster(func(p *rule.WorldPass, c *disruption.Cluster) {
@@ -35,7 +35,7 @@ var (
 	startConsequences = map[string]string{
 		"Launched":    "Karpenter disrupts and launches nothing else meanwhile",
 		"Registered":  "the pods that it is for stay Pending",
-		"Initialized": "Karpenter never replaces it, and launches no other for the pods that it is for",
+		"Initialized": "Karpenter neither drifts nor consolidates it, and launches no other for the pods that it is for",
 	}
 	startRemedies = map[string]string{
 		"Launched":    "Mend what the provider's message names.",

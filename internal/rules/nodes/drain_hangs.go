@@ -22,7 +22,7 @@ var drainHangs = &rule.Rule{
 				continue
 			}
 			for _, blocker := range c.Blockers(n, disruption.Deleting) {
-				if blocker.IsLasting {
+				if blocker.IsLasting && !blocker.StopsAll {
 					held.add(n, blocker)
 				}
 			}

@@ -19,11 +19,11 @@ var nodeHeld = &rule.Rule{
 	OnWorld: onCluster(func(p *rule.WorldPass, c *disruption.Cluster) {
 		var held byCause
 		for _, n := range c.Nodes {
-			if !n.IsDrifted() || n.IsDeleting() || n.State == nil {
+			if !n.IsDrifted() || n.IsDeleting() || n.State == nil || n.IsChosen() && c.StopsOthers(n) != nil {
 				continue
 			}
 			for _, blocker := range c.Blockers(n, budget.Drifted) {
-				if blocker.IsLasting {
+				if blocker.IsLasting && !blocker.StopsAll {
 					held.add(n, blocker)
 				}
 			}

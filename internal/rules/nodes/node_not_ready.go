@@ -20,7 +20,7 @@ var nodeNotReady = &rule.Rule{
 	OnWorld: onCluster(func(p *rule.WorldPass, c *disruption.Cluster) {
 		var broken byCause
 		for _, n := range c.Nodes {
-			if n.Claim == nil || !n.IsInitialized() || n.IsDeleting() {
+			if n.Claim == nil || !n.IsInitialized() || n.IsDeleting() || n.IsRebooting() {
 				continue
 			}
 			// Node repair waits for up to half an hour.

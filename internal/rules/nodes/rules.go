@@ -14,14 +14,14 @@ import (
 
 // Rules lists the rules of this package.
 func Rules() []*rule.Rule {
-	return []*rule.Rule{nodeHeld, drainHangs, claimStuck, nodeNotReady, daemonSetPending}
+	return []*rule.Rule{disruptionStopped, nodeHeld, drainHangs, claimStuck, nodeNotReady, daemonSetPending}
 }
 
 // onCluster runs a check where the nodes were read. A change of files is not blamed for them.
 func onCluster(check func(*rule.WorldPass, *disruption.Cluster)) func(*rule.WorldPass) {
 	return func(p *rule.WorldPass) {
-		if cluster := disruption.New(p.World, p.Scheduler); cluster != nil && p.Occasion == rule.InFiles {
-			check(p, cluster)
+		if p.Occasion == rule.InFiles && p.Cluster != nil {
+			check(p, p.Cluster)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/disruption"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/scheduling"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
@@ -49,6 +50,8 @@ type WorkloadPass struct {
 	Reporter
 	World     *model.World
 	Scheduler *scheduling.Scheduler
+	// Cluster is nil where the nodes were not read.
+	Cluster *disruption.Cluster
 	// Variants are the workload's sets of like pods. There is at least one.
 	Variants []*model.Workload
 	// Change is nil unless the workload is judged as part of one.
@@ -85,6 +88,8 @@ type WorldPass struct {
 	Before, World *model.World
 	Occasion      Occasion
 	Scheduler     *scheduling.Scheduler
+	// Cluster is nil where the nodes were not read.
+	Cluster *disruption.Cluster
 }
 
 // Run runs the rules on a whole world, in order.

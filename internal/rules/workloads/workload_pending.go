@@ -51,7 +51,7 @@ func (c checker) describeLongWait(affected group) *rule.Fault {
 			return f
 		}
 	}
-	cluster := disruption.New(c.World, c.Scheduler)
+	cluster := c.Cluster
 	if cluster == nil {
 		return nil
 	}

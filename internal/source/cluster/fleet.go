@@ -37,3 +37,16 @@ func (c *Client) Fleet(ctx context.Context, schema *release.Schema, onlyTroubled
 	}
 	return fleet, nil
 }
+
+// AddEvents adds those in which Karpenter says why it keeps a node. It adds none where they may not be listed.
+func (c *Client) AddEvents(ctx context.Context, fleet *model.Fleet) error {
+	// Events of objects without a namespace are kept in default.
+	err := c.List(ctx, "/api/v1/namespaces/default/events", Query{Fields: "involvedObject.kind=" + model.NodeClaim}, func(data []byte) error {
+		fleet.Add(model.EventKind, data, nil)
+		return nil
+	})
+	if apierrors.IsForbidden(err) {
+		return nil
+	}
+	return err
+}

@@ -23,8 +23,9 @@ const (
 
 // Query narrows a list.
 type Query struct {
-	Selector     string
-	MetadataOnly bool
+	// Selector is on labels, and Fields on fields.
+	Selector, Fields string
+	MetadataOnly     bool
 }
 
 type page struct {
@@ -70,7 +71,8 @@ func (c *Client) page(ctx context.Context, collection string, query Query, token
 	request := c.rest.Get().AbsPath(collection).
 		Param("limit", strconv.Itoa(pageSize)).
 		Param("continue", token).
-		Param("labelSelector", query.Selector)
+		Param("labelSelector", query.Selector).
+		Param("fieldSelector", query.Fields)
 	if query.MetadataOnly {
 		request.SetHeader("Accept", "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1")
 	}

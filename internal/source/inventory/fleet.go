@@ -19,3 +19,11 @@ func (in *Inventory) ReadLiveFleet(ctx context.Context) (err error) {
 	in.facts.Fleet, err = in.Client.Fleet(ctx, in.Installed.Schema, false)
 	return err
 }
+
+// ReadLiveEvents adds to the fleet, if that was read, what Karpenter has said of its nodes.
+func (in *Inventory) ReadLiveEvents(ctx context.Context) error {
+	if in.facts.Fleet == nil {
+		return nil
+	}
+	return in.Client.AddEvents(ctx, in.facts.Fleet)
+}
