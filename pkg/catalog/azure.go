@@ -20,21 +20,30 @@ const (
 //go:embed azure.txt
 var azureTable string
 
-// Azure returns the built-in catalog of Azure's sizes. It holds what their names say, and so neither CPU nor memory.
+// Azure returns the built-in catalog of Azure's sizes. It has the memory of most of them, rounded down to whole GiB.
 func Azure() *Catalog { return builtInAzure() }
 
 var builtInAzure = sync.OnceValue(func() *Catalog {
 	b := newBuilder(azureGroup)
 	for _, size := range azureTableSizes() {
-		b.add(size.instanceType())
+		t := size.instanceType()
+		if t.exclusion == 0 && size.isSized {
+			t.setAzureSize(size.cpus, cmp.Or(size.gib, size.gibPerCPU*size.cpus)*1024)
+			t.setAzureGPUs(size.gpuMaker, size.gpus)
+		}
+		b.add(t)
 	}
+	b.column(azurePrefix + "memory").isRounded = true
+	b.column(aksPrefix + "memory").isRounded = true
 	return b.finish()
 })
 
 // azureSize is what the table says of a size.
 type azureSize struct {
-	name, gpuMaker string
-	exclusion      Exclusion
+	name, gpuMaker             string
+	exclusion                  Exclusion
+	isSized                    bool
+	cpus, gib, gibPerCPU, gpus int64
 }
 
 func azureTableSizes() []azureSize {
@@ -42,7 +51,7 @@ func azureTableSizes() []azureSize {
 	for line := range tableLines(azureTable) {
 		for _, pattern := range line.names {
 			for _, number := range line.sizes {
-				size := azureSize{name: "Standard_" + strings.Replace(pattern, "#", number.name, 1)}
+				size := azureSize{name: "Standard_" + strings.Replace(pattern, "#", number.name, 1), cpus: parseFigure(number.name)}
 				for _, trait := range slices.Concat(line.traits, number.traits) {
 					size.apply(trait)
 				}
@@ -58,6 +67,16 @@ func (s *azureSize) apply(trait string) {
 	switch name {
 	case "gpu":
 		s.gpuMaker = value
+	case "gib/cpu":
+		s.isSized, s.gibPerCPU = true, parseFigure(value)
+	case "unsized":
+		s.isSized = false
+	case "cpu":
+		s.cpus = parseFigure(value)
+	case "gib":
+		s.gib = parseFigure(value)
+	case "n":
+		s.gpus = parseFigure(value)
 	case "restricted":
 		s.exclusion = Restricted
 	case "small":
@@ -146,4 +165,19 @@ func (s azureSize) instanceType() instanceType {
 		t.setOptional(azurePrefix+"gpu-name", name.accelerator)
 	}
 	return t
+}
+
+func (t *instanceType) setAzureSize(cpus, memoryMiB int64) {
+	t.hardware.CPUs, t.hardware.MemoryMiB = cpus, memoryMiB
+	for _, prefix := range []string{azurePrefix, aksPrefix} {
+		t.labels[prefix+"cpu"] = decimal(cpus)
+		t.labels[prefix+"memory"] = decimal(memoryMiB)
+	}
+}
+
+func (t *instanceType) setAzureGPUs(maker string, count int64) {
+	if maker != "" && count > 0 {
+		t.labels[azurePrefix+"gpu-count"] = decimal(count)
+		t.hardware.setGPUs(maker, count)
+	}
 }

@@ -77,15 +77,11 @@ func (s *listedSKU) memoryMiB() int64 {
 
 func (s *listedSKU) instanceType(size azureSize) instanceType {
 	t := size.instanceType()
-	t.hardware.CPUs = s.cpus()
-	t.hardware.MemoryMiB = s.memoryMiB()
+	t.setAzureSize(s.cpus(), s.memoryMiB())
 	if t.hardware.CPUs < leastAzureCPUs || t.hardware.MemoryMiB < leastAzureMemoryMiB {
 		t.exclusion = cmp.Or(t.exclusion, TooSmall)
 	}
-	for _, prefix := range []string{azurePrefix, aksPrefix} {
-		t.labels[prefix+"cpu"] = decimal(t.hardware.CPUs)
-		t.labels[prefix+"memory"] = decimal(t.hardware.MemoryMiB)
-	}
+
 	t.labels[azurePrefix+"storage-premium-capable"] = s.supports("PremiumIO")
 	t.labels[azurePrefix+"networking-accelerated"] = s.supports("AcceleratedNetworkingEnabled")
 	switch s.capability("CpuArchitectureType") {
@@ -103,8 +99,7 @@ func (s *listedSKU) describeGPUs(t *instanceType, maker string) {
 	switch {
 	case count <= 0:
 	case maker != "":
-		t.labels[azurePrefix+"gpu-count"] = decimal(count)
-		t.hardware.setGPUs(maker, count)
+		t.setAzureGPUs(maker, count)
 	default:
 		// The list does not say who made a GPU, and a newer provider may support this one.
 		delete(t.labels, azurePrefix+"gpu-count")

@@ -35,6 +35,8 @@ type column struct {
 	positions []int32
 	// numbers are those of the values that are whole numbers, the least first.
 	numbers []number
+	// isRounded is true where each value is in MiB, and rounded down to whole GiB.
+	isRounded bool
 }
 
 type number struct {
@@ -143,7 +145,9 @@ func (c *Catalog) Select(key string, set requirement.Set) Types {
 		bits.InPlaceUnion(col.absent)
 	}
 	values, isListed := set.Values()
-	if !isListed {
+	if col.isRounded {
+		values = slices.DeleteFunc(slices.Clone(col.values), func(value string) bool { return !set.Overlaps(unrounded(value)) })
+	} else if !isListed {
 		values = slices.DeleteFunc(slices.Clone(col.values), func(value string) bool { return !set.Has(value) })
 	}
 	if key == provider.InstanceType {
@@ -183,4 +187,18 @@ func (c *Catalog) Matching(constraints requirement.List) Types {
 		}
 	}
 	return types
+}
+
+// IsRounded reports whether the catalog gives a label only to the GiB.
+func (c *Catalog) IsRounded(key string) bool {
+	return c.columns[key] != nil && c.columns[key].isRounded
+}
+
+// unrounded returns all that a rounded value may stand for.
+func unrounded(value string) requirement.Set {
+	bound := func(operator requirement.Operator, mib int64) requirement.Set {
+		return requirement.Entry{Operator: operator, Values: []string{decimal(mib)}}.Set()
+	}
+	least := parseFigure(value)
+	return bound(requirement.Gte, least).Intersect(bound(requirement.Lt, least+1024))
 }

@@ -5,10 +5,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
 )
 
@@ -30,9 +32,11 @@ func Parse(data []byte) (*Catalog, error) {
 }
 
 type fileType struct {
-	Name   string            `yaml:"name"`
-	Labels map[string]string `yaml:"labels"`
-	Absent []string          `yaml:"absent"`
+	Name        string                    `yaml:"name"`
+	Labels      map[string]string         `yaml:"labels"`
+	Absent      []string                  `yaml:"absent"`
+	Capacity    map[string]model.Quantity `yaml:"capacity"`
+	Allocatable map[string]model.Quantity `yaml:"allocatable"`
 }
 
 type catalogFile struct {
@@ -64,7 +68,11 @@ func fromOwnFormat(data []byte) (*Catalog, error) {
 		if t.Labels == nil {
 			t.Labels = map[string]string{}
 		}
-		b.add(instanceType{name: t.Name, labels: t.Labels, absent: t.Absent, hardware: t.hardware(b.provider)})
+		hardware := t.hardware(b.provider)
+		if err := t.state(&hardware); err != nil {
+			return nil, fmt.Errorf("types[%d]: %w", i, err)
+		}
+		b.add(instanceType{name: t.Name, labels: t.Labels, absent: t.Absent, hardware: hardware})
 	}
 	return b.finish(), nil
 }
@@ -83,4 +91,48 @@ func (t *fileType) hardware(id provider.ID) Hardware {
 		h.setGPUs("", 0)
 	}
 	return h
+}
+
+// state adds the type's resources to its figures.
+func (t *fileType) state(h *Hardware) error {
+	if t.Capacity == nil && t.Allocatable == nil {
+		return nil
+	}
+	capacity, err := thousandths("capacity", t.Capacity)
+	if err != nil {
+		return err
+	}
+	allocatable, err := thousandths("allocatable", t.Allocatable)
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(allocatable)) {
+		if allocatable[name] > capacity[name] {
+			return fmt.Errorf("allocatable has more %s than capacity", name)
+		}
+	}
+	h.Stated = &Stated{Capacity: capacity, Allocatable: allocatable}
+	const unit, mebibyte = 1000, 1000 << 20
+	if cpu, isSet := capacity["cpu"]; isSet {
+		h.CPUs = cpu / unit
+	}
+	if memory, isSet := capacity["memory"]; isSet {
+		h.MemoryMiB = memory / mebibyte
+	}
+	if h.NVIDIAGPUs <= 0 && h.AMDGPUs <= 0 {
+		h.NVIDIAGPUs, h.AMDGPUs = capacity["nvidia.com/gpu"]/unit, capacity["amd.com/gpu"]/unit
+	}
+	return nil
+}
+
+func thousandths(field string, written map[string]model.Quantity) (map[string]int64, error) {
+	amounts := map[string]int64{}
+	for _, name := range slices.Sorted(maps.Keys(written)) {
+		amount, isQuantity := written[name].Thousandths()
+		if !isQuantity || amount < 0 {
+			return nil, fmt.Errorf("%s has %q for %q, which is not a quantity such as 4 or 16Gi", field, written[name], name)
+		}
+		amounts[name] = amount
+	}
+	return amounts, nil
 }

@@ -15,7 +15,12 @@ type Hardware struct {
 	EFAs                        int64
 	NVIDIAGPUs, AMDGPUs, Gaudis int64
 	NeuronDevices, NeuronCores  int64
+	// Stated is nil unless a user's file gives the type's resources.
+	Stated *Stated
 }
+
+// Stated holds resources by name, in thousandths. A device that Capacity lacks is one that the type does not have.
+type Stated struct{ Capacity, Allocatable map[string]int64 }
 
 func unknownHardware() Hardware {
 	return Hardware{

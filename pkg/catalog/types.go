@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/bits-and-blooms/bitset"
+
+	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
 
 // Types is an immutable subset of a catalog's instance types.
@@ -65,10 +67,25 @@ func (t Types) Without(other Types) Types { return Types{t.catalog, t.bits.Diffe
 // Stating returns the types for which the label's value, or its absence, is known.
 func (t Types) Stating(key string) Types {
 	col := t.catalog.columns[key]
-	if col == nil {
+	if col == nil || col.isRounded {
 		return t.catalog.None()
 	}
 	return Types{t.catalog, t.bits.Difference(col.unknown)}
+}
+
+// Deciding returns the types of which it is known whether their label is in the set.
+func (t Types) Deciding(key string, set requirement.Set) Types {
+	if !t.catalog.IsRounded(key) {
+		return t.Stating(key)
+	}
+	col := t.catalog.columns[key]
+	bits := t.bits.Difference(col.unknown)
+	for _, value := range col.values {
+		if possible := unrounded(value); set.Overlaps(possible) && !possible.Within(set) {
+			bits.InPlaceDifference(col.byValue[value])
+		}
+	}
+	return Types{t.catalog, bits}
 }
 
 // Includes reports whether one of the types has the label with the value.

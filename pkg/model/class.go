@@ -23,6 +23,7 @@ type Class struct {
 	Kubelet Kubelet
 	Storage Storage
 	Network Network
+	AKS     AKS
 }
 
 // ImageTerm selects AMIs.

@@ -37,6 +37,8 @@ type Storage struct {
 // BlockDevice is a block device mapping.
 type BlockDevice struct {
 	Device string `json:"deviceName"`
+	// LacksEBS is true where the mapping has no ebs at all.
+	LacksEBS bool `json:"-"`
 	// Root marks the volume that holds the kubelet's directory.
 	Root bool `json:"rootVolume"`
 	EBS  struct {
@@ -59,6 +61,12 @@ type Network struct {
 	TracksConnections bool
 }
 
+// AKS holds the settings of an AKSNodeClass that decide which nodes it can have.
+type AKS struct {
+	FIPSMode                           string
+	StreamsArtifacts, RequiresLocalDNS bool
+}
+
 // wireSettings keeps each part raw, so that a placeholder in place of one leaves the others readable.
 type wireSettings struct {
 	Kubelet             json.RawMessage `json:"kubelet"`
@@ -74,9 +82,12 @@ type wireSettings struct {
 		IPv6 string `json:"httpProtocolIPv6"`
 	} `json:"metadataOptions"`
 
-	MaxPods          Quantity        `json:"maxPods"`
-	OSDiskSizeGB     Quantity        `json:"osDiskSizeGB"`
-	EphemeralStorage json.RawMessage `json:"ephemeralStorage"`
+	FIPSMode          string                 `json:"fipsMode"`
+	ArtifactStreaming struct{ Enabled bool } `json:"artifactStreaming"`
+	LocalDNS          struct{ Mode string }  `json:"localDNS"`
+	MaxPods           Quantity               `json:"maxPods"`
+	OSDiskSizeGB      Quantity               `json:"osDiskSizeGB"`
+	EphemeralStorage  json.RawMessage        `json:"ephemeralStorage"`
 }
 
 func (o *Object) readClassSettings() {
@@ -97,6 +108,7 @@ func (o *Object) readClassSettings() {
 		o.readVolumes(spec)
 		o.Class.Network = spec.network()
 	case provider.Azure:
+		o.Class.AKS = AKS{FIPSMode: spec.FIPSMode, StreamsArtifacts: spec.ArtifactStreaming.Enabled, RequiresLocalDNS: spec.LocalDNS.Mode == "Required"}
 		o.Class.Kubelet.MaxPods = withoutNull(spec.MaxPods)
 		if size := withoutNull(spec.OSDiskSizeGB); size != "" {
 			o.Class.Storage.DiskSize = size + "G"
@@ -150,8 +162,13 @@ func (o *Object) readVolumes(spec *wireSettings) {
 	storage := &o.Class.Storage
 	storage.RAID0 = spec.InstanceStorePolicy == "RAID0"
 	storage.Hidden = !readPart(spec.BlockDeviceMappings, &storage.Volumes) || o.IsPlaceholder(string(spec.InstanceStorePolicy))
+	var written []struct {
+		EBS json.RawMessage `json:"ebs"`
+	}
+	readPart(spec.BlockDeviceMappings, &written)
 	for i := range storage.Volumes {
 		volume := &storage.Volumes[i]
+		volume.LacksEBS = i < len(written) && withoutNull(Quantity(written[i].EBS)) == ""
 		volume.EBS.Size = withoutNull(volume.EBS.Size)
 		volume.EBS.IOPS = withoutNull(volume.EBS.IOPS)
 		volume.EBS.Throughput = withoutNull(volume.EBS.Throughput)

@@ -72,11 +72,14 @@ type wireNode struct {
 		Values    []string             `json:"values"`
 		MinValues int                  `json:"minValues"`
 	} `json:"requirements"`
-	NodeClassRef           ClassRef `json:"nodeClassRef"`
-	Taints                 []Taint  `json:"taints"`
-	StartupTaints          []Taint  `json:"startupTaints"`
-	ExpireAfter            string   `json:"expireAfter"`
-	TerminationGracePeriod string   `json:"terminationGracePeriod"`
+	NodeClassRef struct {
+		ClassRef
+		APIVersion string `json:"apiVersion"`
+	} `json:"nodeClassRef"`
+	Taints                 []Taint `json:"taints"`
+	StartupTaints          []Taint `json:"startupTaints"`
+	ExpireAfter            string  `json:"expireAfter"`
+	TerminationGracePeriod string  `json:"terminationGracePeriod"`
 }
 
 // Decode reads an object as the API server sends it. Values of the wrong type are left empty.
@@ -158,9 +161,13 @@ func (o *Object) readRequirements(node *wireNode) {
 
 func (o *Object) readNode(node *wireNode) {
 	o.readRequirements(node)
-	o.Provider = provider.ForGroup(node.NodeClassRef.Group)
+	ref := node.NodeClassRef.ClassRef
+	if o.IsBeta() {
+		ref.Group = cmp.Or(ref.Group, provider.Domain(node.NodeClassRef.APIVersion))
+	}
+	o.Provider = provider.ForGroup(ref.Group)
 	o.Node = &Node{
-		ClassRef: node.NodeClassRef, Taints: node.Taints, StartupTaints: node.StartupTaints,
+		ClassRef: ref, Taints: node.Taints, StartupTaints: node.StartupTaints,
 		ExpireAfter: node.ExpireAfter, TerminationGracePeriod: node.TerminationGracePeriod,
 	}
 }

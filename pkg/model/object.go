@@ -160,3 +160,6 @@ func (o *Object) Ignores(rule string) bool {
 func (o *Object) IgnoredRules() []string {
 	return strings.Fields(strings.ReplaceAll(o.Annotations[IgnoreAnnotation], ",", " "))
 }
+
+// IsBeta reports whether a pool or a claim is written in the API before v1.
+func (o *Object) IsBeta() bool { return o.APIVersion == Group+"/v1beta1" }

@@ -203,7 +203,7 @@ func (w *World) ClassOf(o *Object) *Object {
 	ref := o.Node.ClassRef
 	class := w.Get(ref.GroupKind(), ref.Name)
 	// Before v1 a reference needs only the name.
-	if at := slices.IndexFunc(w.classes, func(c *Object) bool { return ref.Group == "" && c.Name == ref.Name }); at >= 0 && o.APIVersion == Group+"/v1beta1" {
+	if at := slices.IndexFunc(w.classes, func(c *Object) bool { return c.Name == ref.Name }); at >= 0 && class == nil && o.IsBeta() {
 		return w.classes[at]
 	}
 	if class == nil || class.Class == nil {

@@ -22,6 +22,7 @@ var aws = newFacts(facts{
 		GatesVariable:     "AWS_FEATURE_GATES",
 		Hardware:          ec2Hardware(awsGroup),
 		RetiredNames:      ec2RetiredNames,
+		OlderHardware:     ec2OlderHardware,
 		Places:            ec2Places,
 		Reservations:      ReservationKeys{ID: awsGroup + "/capacity-reservation-id", Type: awsGroup + "/capacity-reservation-type"},
 		ReservedResources: append([]string{"habana.ai/gaudi"}, ec2DeviceResources...),
@@ -33,6 +34,13 @@ var aws = newFacts(facts{
 var ec2DeviceResources = []string{"vpc.amazonaws.com/pod-eni", "vpc.amazonaws.com/efa", "aws.amazon.com/neuron", "aws.amazon.com/neuroncore"}
 
 var ec2RetiredNames = strings.Fields("cc1 cc2 cg1 cg2 cr1 dl1 dl2q g3s hi1 hs1 mac1 mac2 p3dn k80 k520 m60 v100")
+
+// ec2OlderHardware is in the provider's price list, and not in its reference of instance types.
+var ec2OlderHardware = strings.Fields(`
+	cc2 cc2.8xlarge cr1 cr1.8xlarge dl1 dl1.24xlarge f1 f1.2xlarge f1.4xlarge f1.16xlarge g2 g2.2xlarge g2.8xlarge
+	g3 g3.4xlarge g3.8xlarge g3.16xlarge g3s g3s.xlarge hs1 hs1.8xlarge i3.metal i3p i3p.16xlarge p2 p2.xlarge p2.8xlarge p2.16xlarge
+	p3 p3.2xlarge p3.8xlarge p3.16xlarge u-9tb1 u-9tb1.112xlarge u-12tb1 u-12tb1.112xlarge u-18tb1 u-18tb1.112xlarge
+	u-24tb1 u-24tb1.112xlarge k80 k520 m60 v100 habana gaudi-hl-205`)
 
 var ec2Places = Places{
 	Zone:    regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-\d+[a-z]$`),

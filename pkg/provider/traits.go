@@ -27,6 +27,10 @@ type Traits struct {
 	WindowsBuilds map[string]string
 	// RetiredNames are families and devices that are no longer sold, and that lists of what to avoid still name.
 	RetiredNames []string
+	// OlderHardware are types, families and devices that the provider may still launch, and that no catalog of ours describes.
+	OlderHardware []string
+	// FIPSKey is the label of the nodes whose class asks for FIPS.
+	FIPSKey string
 
 	Images       ImageLabel
 	Priorities   Priorities

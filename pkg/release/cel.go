@@ -44,6 +44,7 @@ var checkShapes = sync.OnceValue(func() []shape {
 // These match a compact rule.
 var (
 	fixedPresence = regexp.MustCompile(`^has\(self\.(\w+)\)==has\(oldSelf\.\w+\)$`)
+	fixedChoice   = regexp.MustCompile(`^\(has\(oldSelf\.(\w+)\)&&has\(self\.\w+\)\)\|\|\(has\(oldSelf\.(\w+)\)&&has\(self\.\w+\)\)$`)
 	bannedNames   = regexp.MustCompile(`^self\.all\(x,!\(xin\[([^\]]*)\]\)\)$`)
 	everyMapKey   = regexp.MustCompile(`^self\.all\(x,(.*)\)$`)
 	keyTerm       = regexp.MustCompile(`^(?:(?:self|x)in\[([^\]]*)\]|(!?)(?:self|x)\.find\("\^\(\[\^/\]\+\)"\)\.endsWith\("([^"]+)"\)|(?:self|x)!="([^"]+)")$`)
@@ -72,6 +73,10 @@ func (n *node) recognise(rule string) {
 		n.MinSize = max(n.MinSize, 1)
 	case fixed != nil:
 		n.FixedPresence = append(n.FixedPresence, fixed[1])
+	case fixedChoice.MatchString(rule):
+		n.FixedPresence = append(n.FixedPresence, fixedChoice.FindStringSubmatch(rule)[1:]...)
+	case rule == "self==oldSelf":
+		n.Immutable = true
 	case banned != nil:
 		for _, name := range quotedList(banned[1]) {
 			n.Keys = append(n.Keys, keyRule{Key: name})

@@ -28,6 +28,10 @@ func objectForms() []form {
 			`!(self.{field} == {value} && self.{other} == {otherValue})`,
 			`has(self.{field}) && has(self.{other}) ? !(self.{field} == {value} && self.{other} == {otherValue}) : true`,
 		}},
+		{name: "value-allows-only", check: onObject(valueAllowsOnly), shapes: []string{
+			`has(self.{other}) ? self.{field} != {value} || self.{other} == {otherValue} : true`,
+		}},
+		{name: "value-needs", check: onObject(valueNeeds), shapes: []string{`self.{field} == {value} ? has(self.{other}) : true`}},
 		{name: "above", check: onObject(above), shapes: []string{
 			`has(self.{field}) && has(self.{other}) ? self.{field} > self.{other} : true`,
 		}},
@@ -101,6 +105,25 @@ func valuesClash(c constraint, object fields) []Violation {
 		return nil
 	}
 	return clash(object, c.Field, c.Other)
+}
+
+func valueAllowsOnly(c constraint, object fields) []Violation {
+	if object.text(c.Field) != c.Value || !object.has(c.Other) || object.text(c.Other) == c.OtherValue {
+		return nil
+	}
+	found := clash(object, c.Field, c.Other)
+	found[0].Fix = fmt.Sprintf("Remove %s, or choose another %s.", c.Other, c.Field)
+	return found
+}
+
+func valueNeeds(c constraint, object fields) []Violation {
+	if object.text(c.Field) != c.Value || object.has(c.Other) {
+		return nil
+	}
+	return []Violation{{
+		Code: MissingField, Field: "." + c.Other, Value: c.Other,
+		Problem: fmt.Sprintf("%s is required when %s is %s", c.Other, c.Field, c.Value), Fix: "Add it.",
+	}}
 }
 
 func clash(object fields, field, other string) []Violation {

@@ -62,6 +62,9 @@ const (
 	// EmptiesByCost: a node whose pods cost nothing to evict counts as empty.
 	EmptiesByCost
 
+	// CountsStateLabels: a DaemonSet that selects registered or initialized nodes counts on a new one.
+	CountsStateLabels
+
 	// The features of the AWS provider.
 
 	// NamesAccelerators: instance-accelerator-name tells Neuron devices apart, which were all "inferentia" before.
@@ -86,11 +89,27 @@ const (
 	FindsUbuntuImages
 	// SetsUpBottlerocketRAID: instanceStorePolicy takes effect on Bottlerocket.
 	SetsUpBottlerocketRAID
+	// HashesCABundle: the cluster's CA is part of a class's hash, which drifts the nodes that were launched without that.
+	HashesCABundle
+	// ReadsTOML11: Bottlerocket's userData may be TOML 1.1.
+	ReadsTOML11
+	// The others of this group each add settings to those of Bottlerocket's that the provider decodes, and so passes on.
+	KeepsPidsLimit
+	KeepsBootstrapCommands
+	KeepsDeviceOwnership
+	KeepsSoftEviction
+	KeepsLogWorkers
+	KeepsLogLevel
+	KeepsMemoryPolicy
+	KeepsTopologyOptions
+	KeepsReservedMemory
 
 	// The features of the Azure provider.
 
 	// DefaultsToUbuntu: a class's imageFamily is Ubuntu by default, and not Ubuntu2204.
 	DefaultsToUbuntu
+	// ReadsEmptyZone: the empty zone of a disk is that of a node which is in none.
+	ReadsEmptyZone
 
 	featureCount
 )
@@ -142,6 +161,7 @@ var features = [featureCount][]span{
 	ReadsAllVolumeTerms:        {from("1.13.0"), backport("core/1.12.1"), backport("aws/1.12.2")},
 	RefusesSeveralBudgets:      {from("1.7.0")},
 	HoldsPodsForDurations:      {from("1.12.0")},
+	CountsStateLabels:          {from("1.14.0")},
 	EmptiesByCost:              {between("1.14.0", "1.15.0")},
 	DriftSkipsBlockedPods:      {from("1.4.0"), backport("1.0.7"), backport("1.1.3"), backport("1.2.3"), backport("1.3.3")},
 
@@ -157,7 +177,20 @@ var features = [featureCount][]span{
 	FindsUbuntuImages:          {between("aws/0.0.0", "1.0.0")},
 	SetsUpBottlerocketRAID:     {from("aws/1.1.0")},
 
+	HashesCABundle:         {from("aws/1.12.0")},
+	ReadsTOML11:            {from("1.14.0")},
+	KeepsPidsLimit:         {from("1.0.0")},
+	KeepsBootstrapCommands: {from("1.1.0")},
+	KeepsDeviceOwnership:   {from("1.2.2")},
+	KeepsSoftEviction:      {from("1.5.0")},
+	KeepsLogWorkers:        {from("1.6.0")},
+	KeepsLogLevel:          {from("1.9.0")},
+	KeepsMemoryPolicy:      {from("1.10.0")},
+	KeepsTopologyOptions:   {from("1.13.0")},
+	KeepsReservedMemory:    {from("1.15.0")},
+
 	DefaultsToUbuntu: {from("azure/1.6.3")},
+	ReadsEmptyZone:   {from("azure/1.14.0")},
 }
 
 func (s span) holds(id ID) bool {

@@ -45,6 +45,7 @@ type node struct {
 	Constraints   []constraint      `json:"constraints,omitempty"`
 	Defaults      map[string]string `json:"defaults,omitempty"` // of fields, where constraints may turn on them
 	FixedPresence []string          `json:"fixedPresence,omitempty"`
+	Immutable     bool              `json:"immutable,omitempty"`
 	FieldIDs      map[string]string `json:"fields,omitempty"`
 	ElementID     string            `json:"element,omitempty"`
 
@@ -190,6 +191,12 @@ func (k *Kind) FixesPresence(apiVersion, field string) bool {
 	path := strings.Split(field, ".")
 	parent := k.root(apiVersion).at(path[:len(path)-1]...)
 	return parent != nil && slices.Contains(parent.FixedPresence, path[len(path)-1])
+}
+
+// FixesValue reports whether the field's value cannot change once it is set.
+func (k *Kind) FixesValue(apiVersion, field string) bool {
+	n := k.field(apiVersion, field)
+	return n != nil && n.Immutable
 }
 
 // FieldsNamed lists the paths of the fields with that name, shortest first.

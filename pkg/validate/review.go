@@ -95,7 +95,7 @@ func (j *judgement) isChecked(o *model.Object, world *model.World) bool {
 }
 
 func violationsOf(o *model.Object, crds model.CRDs) []release.Violation {
-	if o.Class != nil && o.Group() != model.Group && (o.Provider.Traits().Managed || crds.Schema.Kind(o.Group(), o.Kind) == nil) {
+	if o.Class != nil && !kinds.IsInWrongGroup(o) && (o.Provider.Traits().Managed || crds.Schema.Kind(o.Group(), o.Kind) == nil) {
 		return nil // we do not have its CRD
 	}
 	violations := crds.Violations(o)

@@ -25,6 +25,7 @@ func TestClasses(t *testing.T)   { forEach(t, "classes", runCommand) }
 func TestDefaults(t *testing.T)  { forEach(t, "defaults", runCommand) }
 func TestApplied(t *testing.T)   { forEach(t, "applied", runCommand) }
 func TestNodes(t *testing.T)     { forEach(t, "nodes", runExplainNode) }
+func TestProviders(t *testing.T) { forEach(t, "providers", runCommand) }
 func TestRolls(t *testing.T)     { forEach(t, "rolls", runCommand) }
 
 func TestOneAnswer(t *testing.T) {

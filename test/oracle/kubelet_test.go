@@ -39,7 +39,7 @@ func TestKubeletValidation(t *testing.T) {
 		theirs := awsv1.ValidateKubeletConfig(config)
 		class := fixture.Decode(t, written)
 		ours := kubelet.Refusals(class)
-		if (len(ours)+len(kubelet.OwnedFields(class)) > 0) != (len(theirs) > 0) {
+		if (len(ours) > 0) != (len(theirs) > 0) {
 			r.Fatalf("%v: we predict %v, and Karpenter says %v", settings, ours, theirs)
 		}
 		if len(theirs) == 0 && (len(kubelet.Expressions(class)) > 0) != config.HasExpressions() {

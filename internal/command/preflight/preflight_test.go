@@ -79,7 +79,6 @@ func TestFindings(t *testing.T) {
 		flexLabel = `{"from":"labels","key":"karpenter.k8s.aws/instance-capability-flex","operator":"In","values":["false"]}`
 		flexEntry = `{"from":"requirements","key":"karpenter.k8s.aws/instance-capability-flex","operator":"In","values":["false"]}`
 		rewritten = `{"from":"requirements","key":"rack","operator":"Gte","values":["2"],"became":"Gt 1"}`
-		newHash   = "warning release-drift"
 	)
 	pool := fixture.Pool("web")
 	converted := fixture.Pool("web", `own annotations: {compatibility.karpenter.sh/v1beta1-kubelet-conversion: '{"maxPods":30}'}`)
@@ -103,37 +102,37 @@ func TestFindings(t *testing.T) {
 		{"a bound that starts to crash", "1.9.0 1.8.6", []string{fixture.Claim("c", "rack Lt 0")}, "error target-controller-refuses"},
 		{"a bound that does not", "1.9.0 1.8.6", []string{fixture.Claim("c", "rack Lt 1")}, ""},
 		{"a regression", "1.8.3 1.8.4", []string{pool}, "warning release-avoid"},
-		{"a skipped step", "aws/0.37.7 1.1.0", []string{pool}, "error upgrade-path, " + newHash},
+		{"a skipped step", "aws/0.37.7 1.1.0", []string{pool}, "error upgrade-path"},
 
-		{"the kubelet annotation", "1.0.14 1.1.10", []string{converted}, "error target-controller-refuses, " + newHash},
+		{"the kubelet annotation", "1.0.14 1.1.10", []string{converted}, "error target-controller-refuses"},
 		{"the kubelet annotation at a restart", "1.2.0 1.2.1", []string{converted}, "error target-controller-refuses"},
-		{"the kubelet annotation, ignored", "1.0.14 1.6.8", []string{converted}, newHash + ", warning release-drift"},
+		{"the kubelet annotation, ignored", "1.0.14 1.6.8", []string{converted}, "warning release-drift"},
 		{"the kubelet annotation, still read", "1.0.13 1.0.14", []string{converted}, ""},
-		{"the kubelet annotation, long ignored", "1.6.8 1.7.4", []string{converted}, ""},
+		{"the kubelet annotation, long ignored", "1.6.8 1.7.4", []string{converted}, "note release-drift"},
 
 		{"an unknown alias", "? 1.8.6", []string{aliased("windows2025@latest", "")}, "error target-refuses"},
 		{"a known alias", "? 1.9.0", []string{aliased("windows2025@latest", "")}, ""},
 		{"an expression", "? 1.14.1", []string{aliased("al2023@v1", "kubelet: {maxPods: vcpus * 8}")}, "error target-refuses"},
-		{"a setting that is no longer ignored", "1.14.1 1.15.3", []string{aliased("bottlerocket@v1.50.0", "kubelet: {podsPerCore: 2}")}, "error target-controller-refuses, " + newHash},
-		{"a setting that is applied", "1.14.1 1.15.3", []string{aliased("al2023@v1", "kubelet: {podsPerCore: 2}")}, newHash},
+		{"a setting that is no longer ignored", "1.14.1 1.15.3", []string{aliased("bottlerocket@v1.50.0", "kubelet: {podsPerCore: 2}")}, "error target-controller-refuses"},
+		{"a setting that is applied", "1.14.1 1.15.3", []string{aliased("al2023@v1", "kubelet: {podsPerCore: 2}")}, ""},
 
-		{"RAID0 on an old image", "1.0.14 1.1.10", []string{aliased("bottlerocket@v1.21.1", raid)}, "error target-controller-refuses, " + newHash},
-		{"RAID0 on a new image", "1.0.14 1.1.10", []string{aliased("bottlerocket@v1.22.0", raid)}, newHash},
-		{"RAID0 on some image", "1.0.14 1.1.10", []string{class("main", "amiFamily: Bottlerocket, amiSelectorTerms: [{id: ami-1}], "+raid)}, newHash + ", warning release-drift"},
-		{"RAID0 that is lost", "1.1.10 1.0.14", []string{aliased("bottlerocket@v1.22.0", raid)}, newHash + ", warning release-drift"},
-		{"Ubuntu by default", "0.37.7 1.0.14", []string{betaClass("amiFamily: Ubuntu")}, "error target-controller-refuses"},
-		{"Ubuntu by ID", "0.37.7 1.0.14", []string{betaClass("amiFamily: Ubuntu, amiSelectorTerms: [{id: ami-1}]")}, ""},
-		{"one name for all Neuron devices", "1.0.14 1.1.10", []string{fixture.Pool("web", "aws:accelerator-name In inferentia")}, newHash + ", warning release-drift"},
+		{"RAID0 on an old image", "1.0.14 1.1.10", []string{aliased("bottlerocket@v1.21.1", raid)}, "error target-controller-refuses"},
+		{"RAID0 on a new image", "1.0.14 1.1.10", []string{aliased("bottlerocket@v1.22.0", raid)}, ""},
+		{"RAID0 on some image", "1.0.14 1.1.10", []string{class("main", "amiFamily: Bottlerocket, amiSelectorTerms: [{id: ami-1}], "+raid)}, "warning release-drift"},
+		{"RAID0 that is lost", "1.1.10 1.0.14", []string{aliased("bottlerocket@v1.22.0", raid)}, "warning release-drift"},
+		{"Ubuntu by default", "0.37.7 1.0.14", []string{betaClass("amiFamily: Ubuntu")}, "error target-controller-refuses, warning release-drift"},
+		{"Ubuntu by ID", "0.37.7 1.0.14", []string{betaClass("amiFamily: Ubuntu, amiSelectorTerms: [{id: ami-1}]")}, "warning release-drift"},
+		{"one name for all Neuron devices", "1.0.14 1.1.10", []string{fixture.Pool("web", "aws:accelerator-name In inferentia")}, "warning release-drift"},
 		{"reservations that go unused", "1.6.8 1.5.8", []string{aliased("al2023@v1", reservations)}, "warning release-drift, note release-drift"},
 
-		{"a gate that is lost", "? 1.14.1", []string{pool, controller("1.15.3", "FEATURE_GATES", "TerminateFirstDrift=true")}, newHash + ", warning release-drift"},
-		{"a gate that was off", "? 1.14.1", []string{pool, controller("1.15.3", "FEATURE_GATES", "TerminateFirstDrift=false")}, newHash},
+		{"a gate that is lost", "? 1.14.1", []string{pool, controller("1.15.3", "FEATURE_GATES", "TerminateFirstDrift=true")}, "warning release-drift, note release-drift"},
+		{"a gate that was off", "? 1.14.1", []string{pool, controller("1.15.3", "FEATURE_GATES", "TerminateFirstDrift=false")}, "note release-drift"},
 		{"drift can no longer be off", "? 1.0.14", []string{pool, controller("0.37.7", "FEATURE_GATES", "Drift=false")}, "warning release-drift"},
 		{"drift was on", "? 1.0.14", []string{pool, controller("0.37.7", "FEATURE_GATES", "Drift=true")}, ""},
 		{"best effort is lost", "? 1.5.8", []string{pool, controller("1.6.8", "MIN_VALUES_POLICY", "BestEffort")}, "warning release-drift, note release-drift"},
 
-		{"a stripped label returns", "1.6.8 1.7.4", []string{strippedPool(flexLabel)}, "warning stripped"},
-		{"a stripped requirement returns", "1.6.8 1.7.4", []string{strippedPool(flexEntry)}, "warning stripped"},
+		{"a stripped label returns", "1.6.8 1.7.4", []string{strippedPool(flexLabel)}, "warning stripped, note release-drift"},
+		{"a stripped requirement returns", "1.6.8 1.7.4", []string{strippedPool(flexEntry)}, "warning stripped, note release-drift"},
 		{"it is still refused", "1.6.7 1.6.8", []string{strippedPool(flexLabel)}, ""},
 		{"it was stripped for a target", "1.7.3 1.7.4", []string{strippedPool(flexLabel)}, ""},
 		{"a bound means the same", "1.8.6 1.9.0", []string{strippedPool(rewritten)}, ""},

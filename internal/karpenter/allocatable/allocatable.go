@@ -152,26 +152,6 @@ const (
 	ClassHidden  = "a setting of its NodeClass is a placeholder or an expression"
 )
 
-// UnknownSizes stands for one whose arithmetic is not known.
-type UnknownSizes struct{}
-
-// Size allows any amount.
-func (UnknownSizes) Size(int) Node {
-	unknown := Whole(AnyAmount())
-	return Node{CPU: unknown, Memory: unknown, Storage: unknown, Pods: unknown}
-}
-
-// Extended allows any amount.
-func (UnknownSizes) Extended(string) func(catalog.Hardware) Amount {
-	return func(catalog.Hardware) Amount { return AnyAmount() }
-}
-
-// Lacks says why nothing is known.
-func (UnknownSizes) Lacks(string) string { return "its provider's node sizes are not known" }
-
-// Exclusions has none.
-func (UnknownSizes) Exclusions() []Exclusion { return nil }
-
 // Either returns the bounds that hold for both nodes.
 func (n Node) Either(other Node) Node {
 	return Node{

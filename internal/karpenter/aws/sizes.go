@@ -276,7 +276,7 @@ func (e *ec2) Exclusions() []allocatable.Exclusion {
 	other := func(key, value string) catalog.Types {
 		return all.Without(e.Catalog.Select(key, requirement.OneOf(value)))
 	}
-	var exclusions []allocatable.Exclusion
+	exclusions := e.imageExclusions()
 	if len(e.candidates) == 1 && e.candidates[0].Windows {
 		exclusions = append(exclusions, allocatable.Exclusion{Types: other(provider.Arch, "amd64"), Why: "Windows does not run on Arm"})
 	}

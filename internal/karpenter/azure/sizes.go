@@ -7,6 +7,8 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/allocatable"
 	"github.com/plumbline-k8s/plumbline/pkg/catalog"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/provider"
+	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
 
 // Sizer returns the arithmetic of an AKSNodeClass.
@@ -78,7 +80,7 @@ func (azure) Extended(name string) func(catalog.Hardware) allocatable.Amount {
 func (a azure) Lacks(name string) string {
 	switch {
 	case name != allocatable.Pods && name != allocatable.Storage:
-		return "the catalog does not give the " + name + " of Azure's sizes (the output of `az vm list-skus` does)"
+		return "the catalog does not give the " + name + " of some of these sizes (the output of `az vm list-skus` does)"
 	case a.Class == nil:
 		return allocatable.ClassMissing
 	case name == allocatable.Pods && a.Class.Kubelet.MaxPods == "":
@@ -88,5 +90,17 @@ func (a azure) Lacks(name string) string {
 	}
 }
 
-// Exclusions is empty, since the catalog leaves out the sizes that the provider never launches.
-func (azure) Exclusions() []allocatable.Exclusion { return nil }
+// Exclusions has what the class rules out. The catalog leaves out the sizes that the provider never launches.
+func (a azure) Exclusions() []allocatable.Exclusion {
+	var exclusions []allocatable.Exclusion
+	if a.Class != nil && a.Class.AKS.StreamsArtifacts {
+		exclusions = append(exclusions, allocatable.Exclusion{Types: a.Catalog.Select(provider.Arch, requirement.OneOf("arm64")), Why: "artifactStreaming does not run on arm64"})
+	}
+	if a.Class != nil && a.Class.AKS.RequiresLocalDNS {
+		small := a.Catalog.All().Filter(func(index int) bool {
+			return allocatable.Figure(a.Catalog.Hardware(index).CPUs, allocatable.One).Most < 4*allocatable.One
+		})
+		exclusions = append(exclusions, allocatable.Exclusion{Types: small, Why: "localDNS needs 4 vCPUs"})
+	}
+	return exclusions
+}

@@ -6,6 +6,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/aws"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/azure"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/classdrift"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/crash"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
@@ -17,6 +18,8 @@ type Cloud struct {
 	drift func(*classdrift.Edit) []classdrift.Change
 	// foresee carries over those parts of a class's status that an edit leaves true.
 	foresee func(*classdrift.Edit)
+	// Crashes lists what the controller cannot take in a class.
+	Crashes func(*model.Object, release.Release) []crash.Cause
 	// UpgradeSteps lists what a move needs outside of Karpenter's objects.
 	UpgradeSteps func(from, to release.ID, world *model.World) []string
 	// DiskSettings names the fields of a class that give a node more disk.
@@ -28,11 +31,11 @@ func Of(id provider.ID) Cloud {
 	switch id {
 	case provider.AWS:
 		return Cloud{
-			sizer: aws.Sizer, drift: aws.Drift, foresee: aws.ForeseeStatus, UpgradeSteps: aws.UpgradeSteps,
+			sizer: aws.Sizer, drift: aws.Drift, foresee: aws.ForeseeStatus, UpgradeSteps: aws.UpgradeSteps, Crashes: aws.Crashes,
 			DiskSettings: "blockDeviceMappings or instanceStorePolicy: RAID0",
 		}
 	case provider.Azure:
-		return Cloud{sizer: azure.Sizer, drift: azure.Drift, DiskSettings: "osDiskSizeGB"}
+		return Cloud{sizer: azure.Sizer, drift: azure.Drift, Crashes: azure.Crashes, DiskSettings: "osDiskSizeGB"}
 	case provider.AutoMode:
 		return Cloud{sizer: aws.AutoModeSizer, foresee: aws.ForeseeStatus, DiskSettings: "ephemeralStorage.size"}
 	default:
@@ -43,7 +46,7 @@ func Of(id provider.ID) Cloud {
 // Sizer returns the provider's arithmetic for a node's resources.
 func (c Cloud) Sizer(in allocatable.Input) allocatable.Sizer {
 	if c.sizer == nil {
-		return allocatable.UnknownSizes{}
+		return allocatable.StatedSizes{Catalog: in.Catalog}
 	}
 	return c.sizer(in)
 }

@@ -148,7 +148,7 @@ func TestAzure(t *testing.T) {
 		"no maxPods":       {"", "", d4, pods, between(30*one, 250*one), "network plugin"},
 	})
 	runSizes(t, provider.Azure, catalog.Azure(), map[string]sizeCase{
-		"built-in memory": {"", "", d4, memory, between(0, allocatable.Unbounded), "list-skus"},
+		"built-in memory": {"", "", d4, memory, exactly(12313637683000), "list-skus"},
 		"built-in no GPU": {"", "", d4, "nvidia.com/gpu", exactly(0), ""},
 	})
 }

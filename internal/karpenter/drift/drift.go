@@ -30,8 +30,12 @@ type Edit struct {
 func Compare(stored, edited *model.Object) *Edit {
 	e := new(Edit)
 	if !hasSameTemplate(stored, edited) {
-		after := readTemplate(edited.JSON)
-		e.Hashed = changedFields(readTemplate(stored.JSON), after)
+		before, after := readTemplate(stored.JSON), readTemplate(edited.JSON)
+		// Conversion fills in the group and the kind.
+		if (stored.IsBeta() || edited.IsBeta()) && stored.Node.ClassRef.Name == edited.Node.ClassRef.Name {
+			before.Spec.NodeClassRef = after.Spec.NodeClassRef
+		}
+		e.Hashed = changedFields(before, after)
 		e.hash = sync.OnceValue(after.hash)
 	}
 	if !reflect.DeepEqual(stored.Entries, edited.Entries) {
@@ -48,7 +52,7 @@ func Compare(stored, edited *model.Object) *Edit {
 func hasSameTemplate(stored, edited *model.Object) bool {
 	// A taint's time is hashed, and the model does not keep it.
 	hasTaintTime := func(pool *model.Object) bool { return bytes.Contains(pool.JSON, []byte(`"timeAdded"`)) }
-	return !hasTaintTime(stored) && !hasTaintTime(edited) && reflect.DeepEqual(stored.Node, edited.Node) &&
+	return stored.APIVersion == edited.APIVersion && !hasTaintTime(stored) && !hasTaintTime(edited) && reflect.DeepEqual(stored.Node, edited.Node) &&
 		reflect.DeepEqual(stored.Pool.TemplateLabels, edited.Pool.TemplateLabels) &&
 		reflect.DeepEqual(stored.Pool.TemplateAnnotations, edited.Pool.TemplateAnnotations)
 }

@@ -33,12 +33,20 @@ type template struct {
 
 func readTemplate(pool []byte) template {
 	var object struct {
-		Spec struct {
+		APIVersion string `json:"apiVersion"`
+		Spec       struct {
 			Template template `json:"template"`
+			// Disruption held the expiry in v1beta1.
+			Disruption struct {
+				ExpireAfter string `json:"expireAfter"`
+			} `json:"disruption"`
 		} `json:"spec"`
 	}
 	_ = fastjson.Unmarshal(pool, &object) // other rules report what does not decode
 	t := object.Spec.Template
+	if object.APIVersion == model.Group+"/v1beta1" {
+		t.Spec.ExpireAfter = object.Spec.Disruption.ExpireAfter
+	}
 	t.Spec.ExpireAfter = cmp.Or(t.Spec.ExpireAfter, "720h") // the CRD's default, which files lack
 	return t
 }

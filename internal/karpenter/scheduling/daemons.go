@@ -45,7 +45,7 @@ func (p *stock) placeDaemon(set *model.Workload) (placed daemon, counts bool) {
 		return daemon{}, false
 	}
 	placed = daemon{Workload: set, requests: model.Resources{allocatable.Pods: allocatable.One}}
-	maps.Copy(placed.requests, p.requestsOf(pod))
+	maps.Copy(placed.requests, pod.Requests)
 	for _, taint := range p.pool.Node.Taints {
 		if isSoft(taint) || p.tolerates(pod.Tolerations, taint) {
 			continue
@@ -79,7 +79,7 @@ func (p *stock) placeDaemon(set *model.Workload) (placed daemon, counts bool) {
 }
 
 func (p *stock) keepsDaemonOff(want requirement.Constraint) bool {
-	has := p.defined.Get(want.Key)
+	has := p.labelOf(want.Key, p.release.Has(release.CountsStateLabels))
 	offered, restricted := p.offers[want.Key]
 	switch {
 	case has != nil && !meets(has.Set, want.Set):

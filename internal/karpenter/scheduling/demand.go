@@ -64,7 +64,7 @@ func (s *Scheduler) demandOf(w *model.Workload, d *dialect) *demand {
 		tolerations: w.Pod.Tolerations,
 		requests:    model.Resources{allocatable.Pods: allocatable.One},
 	}
-	need.addRequests(d.requestsOf(w.Pod))
+	need.addRequests(w.Pod.Requests)
 	need.admit(s.in.World.Workloads())
 	need.resources = slices.Sorted(maps.Keys(need.requests))
 	need.findIgnored(d)

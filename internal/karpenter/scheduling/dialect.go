@@ -66,11 +66,3 @@ func (d *dialect) selectsTypes(key string) bool {
 func (d *dialect) typesFor(constraints requirement.List) catalog.Types {
 	return d.catalog.Matching(slices.DeleteFunc(slices.Clone(constraints), func(c requirement.Constraint) bool { return !d.selectsTypes(c.Key) }))
 }
-
-// requestsOf returns what the controller takes the pod to ask for, without its overhead. The map is shared.
-func (d *dialect) requestsOf(pod *model.Pod) model.Resources {
-	if d.release.Has(release.ReadsPodResources) {
-		return pod.Requests
-	}
-	return pod.ContainerRequests
-}

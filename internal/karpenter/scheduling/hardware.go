@@ -34,7 +34,7 @@ func (t *trial) checkHardware(further ...func(*trial)) {
 		}
 	}
 	t.spareUnknownTypes(t.reasons[before:])
-	if verdict, _ := verdictOf(t.reasons[before:]); verdict == Unknown {
+	if verdict, _ := verdictOf(t.reasons[before:]); verdict != No && t.sure.Empty() {
 		t.checkSizeLabels()
 	}
 }
@@ -111,7 +111,14 @@ func (t *trial) doubtUnstatedLabels() {
 	for i := range t.wants {
 		want := &t.wants[i]
 		if t.isHardware(want.Key) && !t.isPromised(want) {
-			t.keepSure(t.sure.Stating(want.Key), func() Reason { return t.unstated(want) })
+			t.keepSure(t.sure.Deciding(want.Key, want.Set), func() Reason { return t.unstated(want) })
+		}
+	}
+	for _, has := range t.pool.Requirements {
+		if t.selectsTypes(has.Key) && t.catalog.IsRounded(has.Key) {
+			t.keepSure(t.sure.Deciding(has.Key, has.Set), func() Reason {
+				return doubt("the pool has %s, and the catalog gives that label only to the GiB", writeEntries(&has))
+			})
 		}
 	}
 }

@@ -39,7 +39,7 @@ func (t *trial) checkLabels() {
 }
 
 func (t *trial) judgeLabel(want *requirement.Constraint) (reason Reason, found bool) {
-	has := t.defined.Get(want.Key)
+	has := t.labelOf(want.Key, t.nodeExists)
 	isHazy := isUnresolved(want)
 	isUndefined := has == nil && !t.knowsLabel(want.Key) && !want.Set.MatchesAbsent()
 	switch {

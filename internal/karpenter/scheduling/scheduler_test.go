@@ -196,9 +196,9 @@ func fitCases() []fitCase {
 			name: "affinity to other pods", verdict: Unknown, kind: Doubt,
 			pod: "affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: @zone, labelSelector: {matchLabels: {app: db}}}]}}",
 		},
-		{name: "an Azure size's memory", pool: []string{onAzure}, pod: requests("memory: 4Ti"), verdict: Unknown, kind: Doubt},
+		{name: "an Azure size's memory", pool: []string{onAzure}, pod: requests("memory: 40Ti"), verdict: Unknown, kind: Doubt},
 		{name: "more CPUs than an Azure pool allows", pool: []string{onAzure, "karpenter.azure.com/sku-cpu Lt 9"}, pod: requests("cpu: 8"), kind: Resources},
-		{name: "fewer CPUs than an Azure pool allows", pool: []string{onAzure, "karpenter.azure.com/sku-cpu Lt 9"}, pod: requests("cpu: 7"), verdict: Unknown, kind: Doubt},
+		{name: "fewer CPUs than an Azure pool allows", pool: []string{onAzure, "karpenter.azure.com/sku-cpu Lt 9"}, pod: requests("cpu: 7900m"), verdict: Unknown, kind: Doubt},
 		{name: "more memory than an Azure pool allows", pool: []string{onAzure, "karpenter.azure.com/sku-memory In 8192,16384"}, pod: requests("memory: 20Gi"), kind: Resources},
 		{name: "a taint on Azure", pool: []string{onAzure, tainted}, pod: requests("memory: 1Gi"), kind: Taint},
 		{name: "more than Auto Mode's hardware", pool: []string{onAutoMode, small}, pod: requests("cpu: 9"), kind: Resources},
@@ -253,9 +253,9 @@ func TestFollowsTheRelease(t *testing.T) {
 		others          []string
 		fitsIn, failsIn string
 	}{
-		"DaemonSets' host ports":    {pool: small, pod: port, others: []string{fixture.DaemonSet("exporter", port)}, fitsIn: "1.3.0", failsIn: "1.4.0"},
-		"device claims":             {pool: small, pod: "resourceClaims: [{name: gpu}]", fitsIn: "1.6.0", failsIn: "1.7.0"},
-		"pod-level requests":        {pool: small, pod: "resources: {requests: {cpu: 12}}", fitsIn: "1.7.0", failsIn: "1.8.0"},
+		"DaemonSets' host ports": {pool: small, pod: port, others: []string{fixture.DaemonSet("exporter", port)}, fitsIn: "1.3.0", failsIn: "1.4.0"},
+		"device claims":          {pool: small, pod: "resourceClaims: [{name: gpu}]", fitsIn: "1.6.0", failsIn: "1.7.0"},
+
 		"keys under kubernetes.io":  {pool: small, pod: fixture.Terms("node-role.kubernetes.io/infra DoesNotExist"), fitsIn: "1.9.0", failsIn: "1.8.0"},
 		"tolerations that compare":  {pool: `taints: [{key: rank, value: "5", effect: NoSchedule}]`, pod: `tolerations: [{key: rank, operator: Gt, value: "3"}]`, fitsIn: "1.9.0", failsIn: "1.8.0"},
 		"a limit on nodes":          {pool: "limits: {nodes: 0}", fitsIn: "1.10.0", failsIn: "1.11.0"},

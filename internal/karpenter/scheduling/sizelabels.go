@@ -9,7 +9,7 @@ import (
 )
 
 // checkSizeLabels holds the pod's requests against the pool's own bounds on CPUs and memory. Those settle the matter
-// where the catalog lacks the sizes, as it does Azure's.
+// where the catalog lacks the sizes, as it does some of Azure's.
 func (t *trial) checkSizeLabels() {
 	keys := t.provider.Traits().Hardware
 	t.checkSizeLabel(allocatable.CPU, keys.CPU, allocatable.One)

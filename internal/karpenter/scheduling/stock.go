@@ -171,3 +171,14 @@ func (p *stock) whyNoType() string {
 	}
 	return "no known instance type has " + text.And(entries)
 }
+
+// stateLabels are those that Karpenter gives every node once it runs.
+var stateLabels = requirement.Merge(model.LabelEntries("spec", map[string]string{"karpenter.sh/registered": "true", "karpenter.sh/initialized": "true"}), provider.Core.Canonical)
+
+// labelOf returns what the pool says of a label, or nil.
+func (p *stock) labelOf(key string, withState bool) *requirement.Constraint {
+	if state := stateLabels.Get(key); state != nil && withState {
+		return state
+	}
+	return p.defined.Get(key)
+}

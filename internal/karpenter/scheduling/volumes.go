@@ -6,6 +6,7 @@ import (
 
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/provider"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
@@ -108,6 +109,9 @@ func combine(d *dialect, places []volumePlace, source string, terms []model.Node
 			maps.Copy(both.volumeOf, place.volumeOf)
 			for _, entry := range term.Entries {
 				entry.Field = volumesField
+				if d.provider.Canonical(entry.Key) == provider.Zone && d.release.Has(release.ReadsEmptyZone) && slices.Contains(entry.Values, "") {
+					entry.Values = append(slices.DeleteFunc(slices.Clone(entry.Values), func(zone string) bool { return zone == "" }), d.provider.Traits().Places.NoZone)
+				}
 				both.entries = append(both.entries, entry)
 				both.volumeOf[d.provider.Canonical(entry.Key)] = source
 			}

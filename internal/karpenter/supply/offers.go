@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbline-k8s/plumbline/internal/field"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
@@ -115,6 +116,7 @@ func (offers Offers) addSystem(id provider.ID, class *model.Object) {
 		if name := traits.Images.Values[family]; name != "" {
 			offers[traits.Images.Key] = byClass(requirement.OneOf(name), "spec", hasFamily, otherImage)
 		}
+		offers.addFIPS(traits.FIPSKey, class)
 	case system == "":
 		const because = "the image family of the pool's NodeClass is not known"
 		offers[provider.OS] = Offer{Possible: requirement.OneOf("linux", "windows"), Sure: linux, Because: because}
@@ -127,6 +129,16 @@ func (offers Offers) addSystem(id provider.ID, class *model.Object) {
 	default:
 		offers[provider.OS] = byClass(linux, "spec", hasFamily+", which counts as linux", otherImage)
 		offers[provider.WindowsBuild] = byClass(absent, "spec", hasFamily+", which counts as linux", otherImage)
+	}
+}
+
+func (offers Offers) addFIPS(key string, class *model.Object) {
+	switch at := (field.Path{"spec", "fipsMode"}); {
+	case key == "" || class == nil || class.MayHave(at):
+	case class.Class.AKS.FIPSMode == "FIPS":
+		offers[key] = byClass(requirement.OneOf("true"), "spec", "has fipsMode: FIPS", "Give these nodes a pool whose class has no fipsMode")
+	default:
+		offers[key] = byClass(absent, "spec", "does not have fipsMode: FIPS", "Set that in the class")
 	}
 }
 

@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/classdrift"
 	"github.com/plumbline-k8s/plumbline/internal/rules/example"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
@@ -9,13 +10,17 @@ import (
 )
 
 var immutableField = &rule.Rule{
-	Name: "immutable-field", Severity: finding.Error, Harm: finding.NoLaunch, Kinds: rule.Pools,
-	Summary:   "An edit adds or removes a pool's replicas. A change to the group or kind of its nodeClassRef gets a warning.",
-	Karpenter: "Its CRD refuses the edit, although the pool would be valid as a new one. The CRDs of 1.0 let the nodeClassRef change.",
+	Name: "immutable-field", Severity: finding.Error, Harm: finding.NoLaunch, Kinds: rule.PoolsAndClasses,
+	Summary:   "An edit adds or removes a pool's replicas, or changes a field that a class's CRD fixes, as role is before 1.7. A change to the group or kind of its nodeClassRef gets a warning.",
+	Karpenter: "Its CRD refuses the edit, although the object would be valid as a new one. The CRDs of 1.0 let the nodeClassRef change.",
 	Example:   example.Changing("limits: {nodes: 4}", "replicas: 4", "limits: {nodes: 8}", example.Pool("limits: {nodes: 4}")),
 	Stage:     rule.Edit,
 	Run: func(p *rule.Pass) {
 		if p.Stored == nil || p.Stored.Unresolved || p.Object.Unresolved {
+			return
+		}
+		if p.Object.Class != nil {
+			checkFixedFields(p)
 			return
 		}
 		checkStaysStaticOrDynamic(p)
@@ -59,4 +64,29 @@ func checkKeepsClassKind(p *rule.Pass) {
 		Consequence: rule.Refusal("the API server refuses this edit"),
 		Remedy:      replacePool,
 	})
+}
+
+func checkFixedFields(p *rule.Pass) {
+	kind := p.Schema.Kind(p.Object.Group(), p.Object.Kind)
+	edit := classdrift.NewEdit(p.Stored, p.Object, p.Release.ID)
+	for _, change := range edit.Changes(func(string) classdrift.Change { return classdrift.Change{Effect: classdrift.Replaces} }) {
+		name := rule.Short(change.Field)
+		isEdited := edit.Before[name] != nil && edit.After[name] != nil
+		isAdded := edit.Before[name] == nil
+		f := rule.Fault{
+			Field: change.Field, Consequence: rule.Refusal("the API server refuses this edit"),
+			Remedy: "Add a class of another name, and point the pools at it.",
+		}
+		switch {
+		case change.Effect == classdrift.Unknown:
+			continue
+		case isEdited && kind.FixesValue(p.Object.APIVersion, change.Field):
+			f.Cause = name + " cannot change in " + p.SchemaName
+		case isAdded && kind.FixesPresence(p.Object.APIVersion, change.Field):
+			f.Cause = name + " cannot be added to a class that exists in " + p.SchemaName
+		default:
+			continue
+		}
+		p.Report(f)
+	}
 }

@@ -28,7 +28,7 @@ func TestCostOfAnEdit(t *testing.T) {
 		},
 		"hashed, during a freeze": {
 			Web("expireAfter: 9h", freeze),
-			"replaces all 3 nodes of the pool, because the template's expireAfter changed; the budgets allow none until Mon 18:00 UTC, and then 2 to 3 at a time, in 1 to 2 waves.",
+			"replaces all 3 nodes of the pool, because the template's expireAfter changed; the budgets allow none until Mon 18:00 UTC, and then 2 to 3 at a time, in 1 to 2 waves, with a pause from Tue 08:00 UTC.",
 		},
 		"the default in other units": {edited: Web("expireAfter: 43200m")},
 		"narrowed to what runs":      {edited: Web("@arch In arm64,amd64")},

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/aws"
 	"github.com/plumbline-k8s/plumbline/internal/rules/example"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/internal/text"
@@ -39,6 +40,6 @@ var kubernetesVersion = regexp.MustCompile(`(^|[^v\d.])1\.\d\d([^.\d]|$)`)
 var versionedImage = regexp.MustCompile(`^(amazon-eks-|bottlerocket-(aws-)?\*|ubuntu-eks(-pro)?/)`)
 
 func leavesVersionOpen(name string) bool {
-	isPublished := publishedFamily(name) != "" || versionedImage.MatchString(name)
+	isPublished := aws.PublishedFamily(name) != "" || versionedImage.MatchString(name)
 	return isPublished && strings.ContainsAny(name, "*?") && !kubernetesVersion.MatchString(name)
 }

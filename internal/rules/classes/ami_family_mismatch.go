@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/aws"
 	"github.com/plumbline-k8s/plumbline/internal/rules/example"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/internal/text"
@@ -29,7 +30,7 @@ var amiFamilyMismatch = &rule.Rule{
 
 func checkImageFamily(p *rule.Pass, field, name string) {
 	declared := familyTitle(p.Object.Class.ImageFamily)
-	selected := familyTitle(publishedFamily(name))
+	selected := familyTitle(aws.PublishedFamily(name))
 	if selected == "" || selected == declared {
 		return
 	}

@@ -2,7 +2,6 @@ package classes
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/plumbline-k8s/plumbline/internal/rules/example"
@@ -28,29 +27,6 @@ func familyTitle(family string) string {
 
 func imageField(index int, name string) string {
 	return fmt.Sprintf("spec.amiSelectorTerms[%d].%s", index, name)
-}
-
-// publishedImages match the names and the SSM parameters of the images that AWS publishes for EKS.
-var publishedImages = []struct {
-	family  string
-	pattern *regexp.Regexp
-}{
-	{"al2023", regexp.MustCompile(`^amazon-eks-node-al2023|^/aws/service/eks/optimized-ami/[^/]+/amazon-linux-2023/`)},
-	{"al2", regexp.MustCompile(`^amazon-eks-(node-1\.|(arm64|gpu)-node-)|^/aws/service/eks/optimized-ami/[^/]+/amazon-linux-2[-/]`)},
-	{"bottlerocket", regexp.MustCompile(`^bottlerocket-aws-k8s|^/aws/service/bottlerocket/`)},
-	{"windows2019", regexp.MustCompile(`Windows_Server-2019-English-\w+-EKS_Optimized`)},
-	{"windows2022", regexp.MustCompile(`Windows_Server-2022-English-\w+-EKS_Optimized`)},
-	{"windows2025", regexp.MustCompile(`Windows_Server-2025-English-\w+-EKS_Optimized`)},
-}
-
-// publishedFamily returns the family of a published image's name or parameter, or "".
-func publishedFamily(name string) string {
-	for _, image := range publishedImages {
-		if image.pattern.MatchString(name) {
-			return image.family
-		}
-	}
-	return ""
 }
 
 // exampleClassOf is the examples' class with another AMI selector term.

@@ -45,7 +45,7 @@ func isLeftToSchema(p *rule.Pass) bool {
 	isRefused := slices.ContainsFunc(p.Faults, func(f rule.Fault) bool {
 		return f.Severity == finding.Error && field.Within(f.Field, p.Object.NodeField("nodeClassRef"))
 	})
-	return isRefused || p.Release.Has(release.WritesClassKey) || strings.HasSuffix(p.Object.APIVersion, "/v1beta1")
+	return isRefused || p.Release.Has(release.WritesClassKey) || p.Object.IsBeta()
 }
 
 // providerMeantBy goes by the group, and else by the kind.

@@ -61,7 +61,7 @@ func reportUnmetOffer(u use) bool {
 }
 
 func checkClassRunsTypes(u use) {
-	if !isEC2Class(u.class) || !u.typesAreKnown() {
+	if u.Provider.Traits().Managed || !u.typesAreKnown() {
 		return
 	}
 	types := u.types()

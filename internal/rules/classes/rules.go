@@ -7,8 +7,8 @@ import "github.com/plumbline-k8s/plumbline/internal/rules/rule"
 func Rules() []*rule.Rule {
 	return []*rule.Rule{
 		nodeClassKind, nodeClassMissing, nodeClassMismatch, zoneWithoutSubnet, neverLaunched,
-		userData, amiFamilyMismatch, amiAnyVersion, amiLatest,
-		noRoomForPods, podsPerCoreIgnored, morePodsThanAddresses, volumeUnused, volumePerformance,
+		classCrashes, userData, amiFamilyMismatch, amiAnyVersion, amiLatest, gpuImage,
+		noRoomForPods, podsPerCoreIgnored, morePodsThanAddresses, volumeBelowImage, volumeUnused, volumePerformance,
 		autoModeLifetime, autoModeField,
 	}
 }

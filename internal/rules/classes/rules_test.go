@@ -59,7 +59,7 @@ func TestUserData(t *testing.T) {
 		script = "#!/bin/bash\n/etc/eks/bootstrap.sh demo"
 	)
 	ruletest.Run(t, "user-data.txt",
-		ruletest.Create("TOML", "", with("Bottlerocket", "[settings.kubernetes]\nmax-pods = 20")),
+		ruletest.Create("TOML", "", with("Bottlerocket", "[settings.kubernetes]\nevent-qps = 20")),
 		ruletest.Create("not TOML", "error user-data", with("Bottlerocket", "[settings]\ntoken = hunter2")),
 		ruletest.Update("not TOML before either", "warning user-data", with("Bottlerocket", "hunter2"), with("Bottlerocket", "\nhunter3")),
 		ruletest.Create("a script for Bottlerocket", "error user-data", with("Bottlerocket", script)),
@@ -102,7 +102,7 @@ func TestRoom(t *testing.T) {
 	const hungry = "kubelet: {systemReserved: {memory: 8Gi}}"
 	ruletest.Run(t, "room.txt",
 		ruletest.Create("a small disk", "error no-room-for-pods", spec(al2023, volume("/dev/xvda", "volumeSize: 1Gi"))),
-		ruletest.Create("a small disk beside local ones", "", spec(al2023, volume("/dev/xvda", "volumeSize: 1Gi"), "instanceStorePolicy: RAID0")),
+		ruletest.Create("a small disk beside local ones", "warning volume-below-image", spec(al2023, volume("/dev/xvda", "volumeSize: 1Gi"), "instanceStorePolicy: RAID0")),
 		ruletest.Create("no pods", "error no-room-for-pods", spec(al2023, "kubelet: {maxPods: 0}")),
 		ruletest.Create("millicores as cores", "warning no-room-for-pods", spec(al2023, "kubelet: {kubeReserved: {cpu: '1000'}}")),
 		ruletest.Create("an expression", "note kubelet-invalid", spec(al2023, "kubelet: {kubeReserved: {cpu: vcpus * 1000}}")),
@@ -136,7 +136,7 @@ func TestVolumes(t *testing.T) {
 		ruletest.Create("Bottlerocket's system volume", "warning volume-unused", spec(bottlerocket, volume("/dev/xvda", large))),
 		ruletest.Create("Bottlerocket's data volume", "", spec(bottlerocket, volume("/dev/xvdb", large))),
 		ruletest.Create("a second disk on AL2023", "warning volume-unused", spec(al2023, volume("/dev/xvdb", large))),
-		ruletest.Create("Bottlerocket's layout on AL2023", "warning volume-unused", spec(al2023, twoDisks("4Gi"))),
+		ruletest.Create("Bottlerocket's layout on AL2023", "warning volume-below-image, warning volume-unused", spec(al2023, twoDisks("4Gi"))),
 		ruletest.Create("a second disk beside a full first one", "", spec(al2023, twoDisks("20Gi"))),
 		ruletest.Create("a second disk that a script mounts", "", spec(al2023, volume("/dev/xvdb", large), "userData: mount /dev/xvdb /data")),
 		ruletest.Create("an image of one's own", "note volume-unused", spec("amiFamily: AL2, amiSelectorTerms: [{id: ami-1}]", volume("/dev/sda1", large))),

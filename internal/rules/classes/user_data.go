@@ -1,6 +1,7 @@
 package classes
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/aws/userdata"
@@ -21,7 +22,7 @@ var userData = &rule.Rule{
 		if !isEC2Class(p.Object) {
 			return
 		}
-		result := userdata.Check(p.Object)
+		result := userdata.Check(p.Object, p.Release)
 		if result.Unknown {
 			p.Skip("a placeholder hides part of the userData or its family")
 		}
@@ -63,6 +64,9 @@ func unreadableUserData(problem userdata.Problem) (rule.Fault, bool) {
 	case userdata.WrongType:
 		f.Cause = "userData gives " + problem.Name + " a type that Karpenter does not take"
 		f.Remedy = "Write " + problem.Expected + "."
+	case userdata.NewerTOML:
+		f.Cause = "userData has an inline table that spans lines or ends in a comma, which Karpenter reads only from 1.14"
+		f.Remedy = "Write it on one line with no last comma, or as a [table] of its own."
 	case userdata.BrokenMIME:
 		f.Cause = "userData starts as a MIME archive and is not a valid one"
 		f.Remedy = "It needs " + problem.Expected + "."
@@ -84,6 +88,17 @@ func unsuitedUserData(problem userdata.Problem, family string) rule.Fault {
 		f.Cause = "userData has TOML outside the table settings"
 		f.Consequence = rule.Effect("Karpenter drops that part")
 		f.Remedy = "Start every table's name with settings, as in [settings.kubernetes]."
+	case userdata.Dropped:
+		f.Cause = "userData sets " + cmp.Or(problem.Name, "a key of settings.kubernetes") + ", which this release of Karpenter does not know"
+		f.Consequence = rule.Effect("it drops the setting, and nodes never get it")
+		f.Remedy = "Correct or remove it, or set it with apiclient in settings.bootstrap-commands."
+	case userdata.Overwritten:
+		f.Cause = "userData sets " + problem.Name + ", which Karpenter overwrites"
+		f.Remedy = "Put it in " + problem.Expected + "."
+	case userdata.NearLimit:
+		f.Cause = fmt.Sprintf("userData leaves under 1.4 KiB of EC2's %d KiB for the certificate and settings that Karpenter adds", userdata.Limit>>10)
+		f.Consequence = rule.NoLaunch("EC2 is all but sure to refuse the launch template")
+		f.Remedy = "Shorten it, for instance by having it download the script."
 	case userdata.NoParts:
 		f.Cause = "userData is a MIME archive in which the boundary of its Content-Type never occurs"
 		f.Consequence = rule.Effect("Karpenter drops all of it")

@@ -57,7 +57,7 @@ func unusedVolume(class *model.Class, family aws.Family, index int, podDisk int6
 		Remedy:      fmt.Sprintf("Give that size to %s.", family.PodDevice),
 	}
 	hasOwnImage := !slices.ContainsFunc(class.Images, func(term model.ImageTerm) bool {
-		return term.Alias != "" || publishedFamily(term.Name+term.SSMParameter) != ""
+		return term.Alias != "" || aws.PublishedFamily(term.Name+term.SSMParameter) != ""
 	})
 	// An image of the user's own may well start from that device.
 	if hasOwnImage && family.SystemDevice == "" {

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/classdrift"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/controller"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
@@ -121,6 +122,28 @@ func checkIgnoredReservations(p *rule.Pass, m *objectMove) {
 		p.Report(rule.Fault{
 			Field: "spec.capacityReservationSelectorTerms", Cause: m.To.Name + " has the feature gate ReservedCapacity off by default, and then ignores these reservations",
 			Remedy: "Set settings.featureGates.reservedCapacity=true in Karpenter's chart.",
+		})
+	}
+}
+
+// checkMoveToV1 says what the migration from v1beta1 asks of an object.
+func checkMoveToV1(p *rule.Pass, m *objectMove) {
+	if m.owner != provider.AWS || !m.loses(release.ReadsRetiredAnnotations) || !strings.HasSuffix(p.Object.APIVersion, "/v1beta1") {
+		return
+	}
+	spec := classdrift.SpecOf(p.Object)
+	switch {
+	case p.Object.Pool != nil && classdrift.Child(classdrift.Child(spec, "template"), "spec")["kubelet"] != nil:
+		p.Report(rule.Fault{
+			Field: p.Object.NodeField("kubelet"), Cause: "v1 has the kubelet's settings in the class, and " + m.To.Name + " keeps these only in an annotation",
+			Consequence: rule.Effect("they are lost when the pool is rewritten, and block the move to 1.1"),
+			Remedy:      "After the upgrade, move them to spec.kubelet of the class. Pools with different settings need a class each.",
+		})
+	case p.Object.Class != nil && classdrift.Child(spec, "metadataOptions")["httpPutResponseHopLimit"] == nil:
+		p.Report(rule.Fault{
+			Field: "spec.metadataOptions", Cause: "the default of httpPutResponseHopLimit goes from 2 to 1 in v1",
+			Consequence: rule.Effect("once this class is applied as v1, pods can lose the node's role"),
+			Remedy:      "If pods use that role, set httpPutResponseHopLimit: 2. Otherwise set it to 1.",
 		})
 	}
 }

@@ -13,15 +13,24 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
-// CRDsOutOfStep runs on a move.
+// CRDsOutOfStep runs on a move, and on a cluster.
 var CRDsOutOfStep = &rule.Rule{
 	Name: "crds-out-of-step", Severity: finding.Warning,
 	Summary:   "The installed CRDs are not those of the running controller.",
 	Karpenter: "Helm does not upgrade the CRDs of the karpenter chart. A controller that is newer than its CRDs writes claims that they refuse, and launches nothing.",
 	Example: example.Replacing("1.2.1", "1.0.8", example.Controller("1.2.1", "SpotToSpotConsolidation=false"), example.Pool()).
 		Under("preflight --crds-of aws/1.0.8 --to aws/1.2.3"),
-	Stage:   rule.Move,
-	OnWorld: onWholeMove(func(p *rule.WorldPass, _ Move) { checkInStep(p, p.Before, ProviderOf(p.Before, p.World)) }),
+	Stage: rule.MoveOrWorld,
+	OnWorld: func(p *rule.WorldPass) {
+		facts := p.World.Facts()
+		switch owner := ProviderOf(p.World, p.World); {
+		case p.Occasion == rule.BeforeMove:
+			checkInStep(p, p.Before, ProviderOf(p.Before, p.World))
+		// A patch release that the table lacks may have CRDs of its own.
+		case p.Occasion == rule.InFiles && p.World.IsLive() && owner.Traits().HasReleases && facts.Version.Of(owner).Supported() == nil && facts.Version.StandIn(owner) == "":
+			checkInStep(p, p.World, owner)
+		}
+	},
 }
 
 func checkInStep(p *rule.WorldPass, world *model.World, owner provider.ID) {

@@ -17,7 +17,7 @@ import (
 var ReleaseDrift = &rule.Rule{
 	Name: "release-drift", Severity: finding.Warning,
 	Summary:   "The move may replace nodes, or changes what the controller does with the same objects and settings.",
-	Karpenter: "A new version of the NodeClass hash is stamped on every claim, and upstream's guide says of 1.12.0 that nodes are marked as drifted. A feature gate may be gone or have another default, and a setting may be ignored.",
+	Karpenter: "Upstream's guide says of 1.12.0 that nodes are marked as drifted. A feature gate may be gone or have another default, and a setting may be ignored.",
 	Example:   example.Rerunning("preflight --from aws/1.11.3 --to aws/1.12.0", "preflight --from aws/1.12.0 --to aws/1.12.2", example.Pool()),
 	Stage:     rule.Move,
 	Run: onMove(func(p *rule.Pass, m *objectMove) {
@@ -26,6 +26,7 @@ var ReleaseDrift = &rule.Rule{
 			checkAcceleratorNames(p, m)
 			checkBottlerocketRAID(p, m, finding.Warning)
 			checkIgnoredReservations(p, m)
+			checkMoveToV1(p, m)
 		}
 	}),
 	OnWorld: onWholeMove(func(p *rule.WorldPass, move Move) {
@@ -38,13 +39,14 @@ var ReleaseDrift = &rule.Rule{
 		case move.HasVersions():
 			checkClassHash(p, move)
 			checkSettings(p, move)
+			checkDisruption(p, move)
 		}
 	}),
 }
 
+// checkClassHash passes over the other new versions of the hash, with which the controller stamps its claims anew.
 func checkClassHash(p *rule.WorldPass, move Move) {
-	before, after := move.From.Behaviour.ClassHash, move.To.Behaviour.ClassHash
-	if before == after || before == "" || after == "" {
+	if !move.gains(release.HashesCABundle) && !move.loses(release.HashesCABundle) {
 		return
 	}
 	nodes := "every node"
@@ -54,7 +56,7 @@ func checkClassHash(p *rule.WorldPass, move Move) {
 	}
 	p.Report(rule.Fault{
 		Subject: rule.Subject{Topic: rule.Drift}, Remedy: "Set a budget for Drifted first.",
-		Cause: fmt.Sprintf("this %s may replace %s as drifted, since the NodeClass hash changes from %s to %s", move.noun(), nodes, before, after),
+		Cause: fmt.Sprintf("this %s may replace %s as drifted, since from 1.12 the NodeClass hash covers the cluster's CA", move.noun(), nodes),
 	})
 }
 

@@ -56,7 +56,7 @@ func TestRules(t *testing.T) {
 		ruletest.Create("a rename", "warning overlay-tie", Web(), Price("old", "@arch In arm64", "@capacity In spot"), Price("new", "@capacity In spot", "@arch In arm64")),
 		ruletest.Create("a rename with an edit", "error overlay-tie", Web(), Price("old", "@arch In arm64"), Price("new", "@capacity In spot", "@arch In arm64")),
 		ruletest.Create("a bandwidth that the family lacks", "", Web(), Price("a", "aws:network-bandwidth Gt 50000"), Price("b", "aws:family In t3")),
-		ruletest.Create("a label that the catalog does not state", "note overlay-tie", Web(AzureRef), Price("a", "karpenter.azure.com/sku-cpu Gt 64"), Price("b", "karpenter.azure.com/sku-family In B")),
+		ruletest.Create("a label that the catalog does not state", "note overlay-tie", Web(AzureRef), Price("a", "karpenter.azure.com/sku-storage-ephemeralos-maxsize Gt 64"), Price("b", "karpenter.azure.com/sku-family In B")),
 		ruletest.Create("one range inside another", "error overlay-tie", Web(AzureRef), Price("a", "karpenter.azure.com/sku-cpu Gt 64"), Price("b", "karpenter.azure.com/sku-cpu Gt 8")),
 		ruletest.Create("a Windows build and arm64", "", Web(), Price("a", "node.kubernetes.io/windows-build In 10.0.20348"), Price("b", "@arch In arm64")),
 		ruletest.Create("a Windows build without a Windows pool", "warning overlay-tie", Web(), Price("a", "node.kubernetes.io/windows-build In 10.0.20348"), Price("b")),

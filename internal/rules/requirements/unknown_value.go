@@ -58,7 +58,9 @@ func unknownValues(p *rule.Pass, entry requirement.Entry, label provider.Label) 
 	isKnown := func(value string) bool { return slices.Contains(known, value) }
 	if p.Catalog != nil && p.Catalog.Values(label.Key) != nil {
 		known = p.Catalog.Values(label.Key)
-		isKnown = func(value string) bool { return p.Catalog.Has(label.Key, value) }
+		isKnown = func(value string) bool {
+			return p.Catalog.Has(label.Key, value) || isOlderHardware(p.Provider, label.Key, value)
+		}
 	}
 	if known == nil {
 		return misshapenValues(p.Provider, label.Key, entry.Values)
@@ -79,6 +81,12 @@ func unknownValues(p *rule.Pass, entry requirement.Entry, label provider.Label) 
 		remedy = cmp.Or(respeltRemedy(p, label.Key, unknown[0]), nearestRemedy(label, unknown[0], known))
 	}
 	return unknown, remedy
+}
+
+func isOlderHardware(id provider.ID, key, value string) bool {
+	isType := strings.Contains(value, ".")
+	isOfHardware := key == provider.InstanceType || key == id.Traits().Hardware.Family || strings.Contains(key, "-gpu-")
+	return isOfHardware && isType == (key == provider.InstanceType) && slices.Contains(id.Traits().OlderHardware, value)
 }
 
 func isSlip(p *rule.Pass, key, value string, known []string) bool {

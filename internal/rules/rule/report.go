@@ -95,7 +95,7 @@ type WorldPass struct {
 // Run runs the rules on a whole world, in order.
 func (p *WorldPass) Run(rules []*Rule) {
 	for _, r := range rules {
-		if r.OnWorld != nil && (r.Stage == Move) == (p.Occasion == BeforeMove) {
+		if r.OnWorld != nil && (r.Stage == MoveOrWorld || (r.Stage == Move) == (p.Occasion == BeforeMove)) {
 			p.running = r
 			r.OnWorld(p)
 		}

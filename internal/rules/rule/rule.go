@@ -53,8 +53,9 @@ const (
 	// Impact rules say what a write does to nodes and pods, and ImpactOrRemoval rules what a deletion does too.
 	Impact
 	ImpactOrRemoval
-	// Move rules run only when the release changes.
+	// Move rules run only when the release changes, and MoveOrWorld rules on any other world too.
 	Move
+	MoveOrWorld
 )
 
 // AnyClass stands among a rule's Kinds for every provider's NodeClass.

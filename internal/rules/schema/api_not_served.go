@@ -9,6 +9,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
+	"github.com/plumbline-k8s/plumbline/pkg/provider"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
@@ -39,6 +40,9 @@ func servedRemedy(p *rule.Pass, v release.Violation) string {
 	o := p.Object
 	if len(v.Choices) > 0 {
 		return conversion(p, o.Group()+"/"+v.Choices[0])
+	}
+	if home := kinds.ClassGroup(o.Kind); home != "" && home != o.Group() {
+		return "Set apiVersion to " + home + "/" + release.Assumed(provider.ForGroup(home)).Schema.Kind(home, o.Kind).StorageVersion + "."
 	}
 	successor := kinds.Successor(o.Kind)
 	if successor != "" {

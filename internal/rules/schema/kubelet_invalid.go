@@ -28,14 +28,6 @@ var KubeletInvalid = &rule.Rule{
 		for _, expression := range kubelet.Expressions(p.Object) {
 			reportExpression(p, expression)
 		}
-		for _, field := range kubelet.OwnedFields(p.Object) {
-			p.Report(rule.Fault{
-				Severity: finding.Note, Field: field,
-				Cause:       "Karpenter sets this itself, from the pool's taints, and refuses it here",
-				Consequence: rule.Effect(kubelet.Consequence),
-				Remedy:      "Put the taints in the pool.",
-			})
-		}
 	},
 }
 

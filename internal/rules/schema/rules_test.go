@@ -40,7 +40,7 @@ func TestViolations(t *testing.T) {
 	for _, c := range []struct{ name, release, object, want string }{
 		{"a valid class", "aws/1.14.1", class(al2023), ""},
 		{"a class's type", "aws/1.14.1", class(al2023, "tags: {site: true}"), "error schema-violation"},
-		{"a class's pattern", "aws/1.14.1", class(al2023, "blockDeviceMappings: [{ebs: {volumeSize: 20GB}}]"), "error schema-violation"},
+		{"a class's pattern", "aws/1.14.1", class(al2023, "blockDeviceMappings: [{deviceName: /dev/xvda, ebs: {volumeSize: 20GB}}]"), "error schema-violation"},
 		{"a class's CEL rule", "aws/1.14.1", class(al2023, "instanceProfile: node"), "error schema-violation"},
 		{"one of two that may be left empty", "aws/1.14.1", class(al2023, "instanceProfile: '${PROFILE}'"), ""},
 		{"an alias of a later release", "aws/1.8.6", class("windows2025@latest"), "error schema-violation"},
@@ -95,6 +95,6 @@ func TestKubeletInvalid(t *testing.T) {
 		ruletest.Create("an expression by accident", "warning kubelet-invalid", class(al2023, "kubelet: {kubeReserved: {memory: 1GB}}")),
 		ruletest.Create("an unknown variable", "warning kubelet-invalid", class(al2023, "kubelet: {maxPods: cores * 8}")),
 		ruletest.Create("an unknown setting", "warning kubelet-invalid", class(al2023, "kubelet: {serialiseImagePulls: false}")),
-		ruletest.Create("taints", "note kubelet-invalid", class(al2023, "kubelet: {registerWithTaints: []}")),
+		ruletest.Create("taints", "error kubelet-invalid", class(al2023, "kubelet: {registerWithTaints: []}")),
 	)
 }

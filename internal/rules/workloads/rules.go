@@ -15,7 +15,7 @@ import (
 
 // Rules lists the rules.
 func Rules() []*rule.Rule {
-	return []*rule.Rule{noPool, atLimit, overLimit, spreadStalls, pending, retiredAnnotation}
+	return []*rule.Rule{noPool, atLimit, overLimit, podRequestsUnseen, spreadStalls, pending, retiredAnnotation}
 }
 
 // Skips records that the rules which need the pools, or the cluster's pods, lack them.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/aws/userdata"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
 const archive = `MIME-Version: 1.0
@@ -83,7 +84,7 @@ func weRefuse(t *testing.T, family, content string) bool {
 		t.Fatal(err)
 	}
 	unreadable := []userdata.Flaw{userdata.NotTOML, userdata.WrongType, userdata.BrokenMIME}
-	return slices.ContainsFunc(userdata.Check(class).Problems, func(p userdata.Problem) bool { return slices.Contains(unreadable, p.Flaw) })
+	return slices.ContainsFunc(userdata.Check(class, release.Release{}).Problems, func(p userdata.Problem) bool { return slices.Contains(unreadable, p.Flaw) })
 }
 
 func theyRefuse(ctx context.Context, family, content string) error {

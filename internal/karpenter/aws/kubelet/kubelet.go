@@ -65,16 +65,10 @@ func Refusals(class *model.Object) []Refusal {
 	c.checkReserved("systemReserved")
 	read[bool](c, "cpuCFSQuota", "true or false")
 	c.checkFamily()
-	return c.found
-}
-
-// OwnedFields lists the fields that are set although Karpenter sets them itself, which the controller refuses too.
-func OwnedFields(class *model.Object) []string {
-	const owned = "registerWithTaints"
-	if newChecker(class).settings[owned] == nil {
-		return nil
+	if c.settings["registerWithTaints"] != nil {
+		c.refuse(path("registerWithTaints"), "Karpenter sets registerWithTaints itself, and refuses it here", "Put the taints in the pool.")
 	}
-	return []string{path(owned)}
+	return c.found
 }
 
 func path(name string) string { return "spec.kubelet." + name }
@@ -235,7 +229,7 @@ func (c *checker) checkFamily() {
 		return
 	}
 	for _, name := range c.unmanaged() {
-		if slices.Contains(knownSettings, name) {
+		if slices.Contains(knownSettings, name) && name != "registerWithTaints" {
 			c.refuse(path(name), "the "+family+" family cannot apply "+text.Quote(name), "Remove it, or set it in userData.")
 		}
 	}

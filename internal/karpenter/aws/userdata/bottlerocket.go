@@ -2,35 +2,109 @@ package userdata
 
 import (
 	"errors"
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
 type table = map[string]any
 
-func checkBottlerocket(content string) []Problem {
+func checkBottlerocket(content string, class *model.Class, running release.Release) []Problem {
 	var document table
 	err := toml.Unmarshal([]byte(content), &document)
 	if err != nil {
 		return []Problem{{Flaw: NotTOML, Name: formatUnlessTOML(content), Line: lineOf(err)}}
 	}
+	if !running.Has(release.ReadsTOML11) && needsTOML11(content) {
+		return []Problem{{Flaw: NewerTOML}}
+	}
 	settings, _ := document["settings"].(table)
 	kubernetes, _ := settings["kubernetes"].(table)
-	var problems []Problem
-	for _, kind := range settingKinds() {
-		for _, name := range kind.names {
-			if value, isSet := kubernetes[name]; isSet && !kind.accepts(value) {
-				problems = append(problems, Problem{Flaw: WrongType, Name: "settings.kubernetes." + name, Expected: kind.expected})
-			}
-		}
+	problems := checkKubernetes(kubernetes, class, running)
+	if commands, isSet := settings["bootstrap-commands"]; isSet && running.Has(release.KeepsBootstrapCommands) && !bootstrapCommands.accepts(commands) {
+		problems = append(problems, Problem{Flaw: WrongType, Name: "settings.bootstrap-commands", Expected: bootstrapCommands.expected})
 	}
-	delete(document, "settings")
-	if len(document) > 0 {
+	if len(document) > 1 || len(document) == 1 && document["settings"] == nil {
 		problems = append(problems, Problem{Flaw: OutsideSettings})
 	}
+	// The provider writes the settings anew, without comments and without those that it drops.
+	written, _ := toml.Marshal(settings)
+	return append(problems, checkSize(len(written), true)...)
+}
+
+// checkKubernetes removes from the settings those that do not reach the node.
+func checkKubernetes(settings table, class *model.Class, running release.Release) []Problem {
+	var problems []Problem
+	for _, written := range slices.Sorted(maps.Keys(settings)) {
+		name := strings.ToLower(written) // the decoder ignores case
+		known, isKnown := kubernetesSettings()[name]
+		problem := Problem{Flaw: Dropped}
+		if isKnown || slices.Contains(neverKept, name) {
+			problem.Name = "settings.kubernetes." + name
+		}
+		switch {
+		case !isKnown || !known.isKept(running):
+		case !known.accepts(settings[written]):
+			problem.Flaw, problem.Expected = WrongType, known.expected
+		case overwriter(name, settings[written], class.Kubelet) != "":
+			problem.Flaw, problem.Expected = Overwritten, overwriter(name, settings[written], class.Kubelet)
+		default:
+			continue
+		}
+		delete(settings, written)
+		if !slices.Contains(problems, problem) {
+			problems = append(problems, problem)
+		}
+	}
 	return problems
+}
+
+// overwriter names where Karpenter takes a setting from in place of the userData, or returns "".
+func overwriter(name string, value any, own model.Kubelet) string {
+	differs := func(set map[string]model.Quantity) bool { return len(set) > 0 && fmt.Sprint(set) != fmt.Sprint(value) }
+	switch {
+	case name == "node-taints":
+		return "the pool's taints"
+	case name == "max-pods" && !own.Hidden && string(own.MaxPods) != fmt.Sprint(value):
+		return "spec.kubelet.maxPods"
+	case name == "kube-reserved" && differs(own.KubeReserved):
+		return "spec.kubelet.kubeReserved"
+	case name == "system-reserved" && differs(own.SystemReserved):
+		return "spec.kubelet.systemReserved"
+	case name == "eviction-hard" && differs(own.EvictionHard):
+		return "spec.kubelet.evictionHard"
+	}
+	return ""
+}
+
+var (
+	stringOrComment = regexp.MustCompile(`(?s)"""(?:\\.|[^\\])*?"{3,5}|'''.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|#[^\n]*`)
+	lastComma       = regexp.MustCompile(`,\s*\}`)
+)
+
+// needsTOML11 reports whether valid TOML has an inline table over several lines, or one that ends in a comma.
+func needsTOML11(content string) bool {
+	code := stringOrComment.ReplaceAllString(content, "0")
+	var open []rune
+	for _, r := range code {
+		switch {
+		case r == '{' || r == '[':
+			open = append(open, r)
+		case len(open) == 0:
+		case r == '}' || r == ']':
+			open = open[:len(open)-1]
+		case r == '\n' && open[len(open)-1] == '{':
+			return true
+		}
+	}
+	return lastComma.MatchString(code)
 }
 
 func formatUnlessTOML(content string) string {
@@ -52,52 +126,4 @@ func lineOf(err error) int {
 	}
 	line, _ := decodeError.Position()
 	return line
-}
-
-// settingKind is a type into which every release of the provider decodes some of the kubelet's settings. Bottlerocket
-// itself takes more forms of several.
-type settingKind struct {
-	expected string
-	accepts  func(value any) bool
-	names    []string
-}
-
-func settingKinds() []settingKind {
-	return []settingKind{
-		{"a string, in quotes", is[string], []string{
-			"api-server", "cloud-provider", "cluster-certificate", "cluster-dns-ip", "cluster-domain", "cluster-name",
-			"container-log-max-size", "cpu-manager-policy", "cpu-manager-reconcile-period",
-			"image-gc-high-threshold-percent", "image-gc-low-threshold-percent",
-			"shutdown-grace-period", "shutdown-grace-period-for-critical-pods", "topology-manager-policy", "topology-manager-scope",
-		}},
-		{"a whole number, without quotes", is[int64], []string{
-			"container-log-max-files", "event-burst", "event-qps", "kube-api-burst", "kube-api-qps", "max-pods", "pod-pids-limit",
-			"registry-burst", "registry-qps",
-		}},
-		{"true or false, without quotes", is[bool], []string{"cpu-cfs-quota-enforced", "seccomp-default", "server-tls-bootstrap"}},
-		{"a list of strings", isStrings, []string{"allowed-unsafe-sysctls"}},
-		{"a table of strings, each in quotes", isTableOf(is[string]), []string{"eviction-hard", "kube-reserved", "node-labels", "system-reserved"}},
-		{"a table of lists of strings", isTableOf(isStrings), []string{"node-taints"}},
-	}
-}
-
-func is[T any](value any) bool {
-	_, matches := value.(T)
-	return matches
-}
-
-func all(values []any, accepts func(any) bool) bool {
-	return !slices.ContainsFunc(values, func(value any) bool { return !accepts(value) })
-}
-
-func isStrings(value any) bool {
-	items, isList := value.([]any)
-	return isList && all(items, is[string])
-}
-
-func isTableOf(accepts func(any) bool) func(any) bool {
-	return func(value any) bool {
-		entries, isTable := value.(table)
-		return isTable && all(slices.Collect(maps.Values(entries)), accepts)
-	}
 }

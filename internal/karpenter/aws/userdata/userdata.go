@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
 // Flaw is a way in which userData does not suit its family.
@@ -18,6 +19,8 @@ const (
 	NotTOML Flaw = iota + 1
 	// WrongType is a setting of the Bottlerocket kubelet. Name is the setting, and Expected its type.
 	WrongType
+	// NewerTOML is TOML 1.1, in a release that reads 1.0.
+	NewerTOML
 	BrokenMIME
 	TooLarge
 )
@@ -26,6 +29,12 @@ const (
 const (
 	// OutsideSettings is TOML that Karpenter drops.
 	OutsideSettings Flaw = iota + TooLarge + 1
+	// Dropped is a setting of the Bottlerocket kubelet that Karpenter does not know. Name is empty if we do not either.
+	Dropped
+	// Overwritten is one that Karpenter takes from what Expected names.
+	Overwritten
+	// NearLimit leaves too little room for what Karpenter adds.
+	NearLimit
 	// NoParts is a MIME archive in which the boundary never occurs.
 	NoParts
 	// BrokenNodeConfig is one that nodeadm cannot decode.
@@ -89,7 +98,7 @@ func MayUseDisks(class *model.Object) bool {
 }
 
 // Check reads the userData of an EC2NodeClass.
-func Check(class *model.Object) Result {
+func Check(class *model.Object, running release.Release) Result {
 	content := contentOf(class)
 	if strings.TrimSpace(content) == "" {
 		return Result{}
@@ -97,7 +106,7 @@ func Check(class *model.Object) Result {
 	if class.Class.ImageFamily == "" {
 		return Result{Unknown: true}
 	}
-	problems := check(class.Class.ImageFamily, content)
+	problems := check(class.Class, content, running)
 	if !class.FromManifest() || !hasPlaceholder(content) {
 		return Result{Problems: problems}
 	}
@@ -105,7 +114,7 @@ func Check(class *model.Object) Result {
 	for _, problem := range problems {
 		// Whatever is filled in, a path stays in the text, and the text stays in its format.
 		switch {
-		case problem.Flaw == AL2Path || problem.Flaw == OtherFormat:
+		case problem.Flaw == AL2Path || problem.Flaw == OtherFormat || problem.Flaw == Dropped && problem.Name != "":
 			result.Problems = append(result.Problems, problem)
 		case problem.Flaw.isOfForm() && !mayChangeForm(content):
 			result.Problems = append(result.Problems, problem)
@@ -118,9 +127,10 @@ func Check(class *model.Object) Result {
 	return result
 }
 
-func check(family, content string) []Problem {
+func check(class *model.Class, content string, running release.Release) []Problem {
+	family := class.ImageFamily
 	if family == "bottlerocket" {
-		return checkBottlerocket(content)
+		return checkBottlerocket(content, class, running)
 	}
 	var problems []Problem
 	switch {
@@ -136,10 +146,19 @@ func check(family, content string) []Problem {
 		return nil
 	}
 	// These families pass the text on, with carriage returns dropped at most.
-	if len(content)-strings.Count(content, "\r") > Limit {
+	return append(checkSize(len(content)-strings.Count(content, "\r"), family != "custom"), problems...)
+}
+
+func checkSize(size int, isAddedTo bool) []Problem {
+	// The cluster's certificate alone is about this long.
+	const leastAdded = 1400
+	switch {
+	case size > Limit:
 		return []Problem{{Flaw: TooLarge}}
+	case isAddedTo && size+leastAdded > Limit:
+		return []Problem{{Flaw: NearLimit}}
 	}
-	return problems
+	return nil
 }
 
 // The formats that can be told from how the text starts.

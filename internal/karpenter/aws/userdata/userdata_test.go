@@ -9,6 +9,7 @@ import (
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/aws/userdata"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
 const (
@@ -44,7 +45,7 @@ func TestFlaws(t *testing.T) {
 		family, content string
 		want            userdata.Flaw
 	}{
-		"TOML":                            {"Bottlerocket", kubernetes + "max-pods = 20\n[settings.kubernetes.node-taints]\na = ['b:NoSchedule']", none},
+		"TOML":                            {"Bottlerocket", kubernetes + "event-qps = 20\n[settings.kubernetes.node-labels]\na = 'b'", none},
 		"folded TOML":                     {"Bottlerocket", "[settings.kernel] lockdown = 'integrity'", userdata.NotTOML},
 		"a script for Bottlerocket":       {"Bottlerocket", bootstrap, userdata.NotTOML},
 		"a number in quotes":              {"Bottlerocket", kubernetes + "max-pods = '20'", userdata.WrongType},
@@ -93,7 +94,7 @@ func TestFlaws(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := []userdata.Flaw{none}
-			for i, problem := range userdata.Check(class(t, model.Decode, c.family, c.content)).Problems {
+			for i, problem := range userdata.Check(class(t, model.Decode, c.family, c.content), release.Release{}).Problems {
 				got = append(got[:i], problem.Flaw)
 			}
 			if !slices.Equal(got, []userdata.Flaw{c.want}) {
@@ -120,11 +121,11 @@ func TestPlaceholders(t *testing.T) {
 		"leave a path there":                 {"AL2023", bootstrap + " ${ARGS}", false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			inFile := userdata.Check(class(t, model.DecodeManifest, c.family, c.content))
+			inFile := userdata.Check(class(t, model.DecodeManifest, c.family, c.content), release.Release{})
 			if inFile.Unknown != c.unknown || (len(inFile.Problems) == 0) != c.unknown {
 				t.Errorf("in a file: %+v", inFile)
 			}
-			if stored := userdata.Check(class(t, model.Decode, c.family, c.content)); len(stored.Problems) == 0 {
+			if stored := userdata.Check(class(t, model.Decode, c.family, c.content), release.Release{}); len(stored.Problems) == 0 {
 				t.Error("in a cluster, where nothing fills it in, it passes")
 			}
 		})
@@ -138,7 +139,7 @@ func FuzzNothingIsQuoted(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, start string) {
 		for _, family := range []string{"AL2", "AL2023", "Bottlerocket", "Windows2022", "Custom"} {
-			result := userdata.Check(class(t, model.Decode, family, start+secret))
+			result := userdata.Check(class(t, model.Decode, family, start+secret), release.Release{})
 			if strings.Contains(fmt.Sprint(result), secret) {
 				t.Errorf("%s: %+v", family, result)
 			}
