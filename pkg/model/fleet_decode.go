@@ -113,12 +113,13 @@ func (f *Fleet) addEvent(data []byte) {
 		InvolvedObject, Regarding                         WorkloadRef
 		Reason, Message, Note                             string
 		LastTimestamp, DeprecatedLastTimestamp, EventTime time.Time
+		Series                                            struct{ LastObservedTime time.Time }
 	}](data)
 	if err != nil || wire.Reason != DisruptionBlocked && wire.Reason != Unconsolidatable {
 		return
 	}
 	f.Events = append(f.Events, Event{
 		About: cmp.Or(wire.InvolvedObject, wire.Regarding), Reason: wire.Reason, Message: cmp.Or(wire.Message, wire.Note),
-		Last: cmp.Or(wire.LastTimestamp, wire.DeprecatedLastTimestamp, wire.EventTime),
+		Last: cmp.Or(wire.Series.LastObservedTime, wire.LastTimestamp, wire.DeprecatedLastTimestamp, wire.EventTime),
 	})
 }

@@ -92,7 +92,13 @@ func (j *judgement) effectsOf(reviews []*review) *rule.Change {
 		return nil
 	}
 	change := &impact.Change{Before: j.Before, World: j.After, Orphans: j.Orphans, Context: j.ctx}
-	change.Scheduler = func(world *model.World) *scheduling.Scheduler { return j.scheduler(world, true) }
+	schedulers := map[*model.World]*scheduling.Scheduler{}
+	change.Scheduler = func(world *model.World) *scheduling.Scheduler {
+		if schedulers[world] == nil {
+			schedulers[world] = j.scheduler(world, true)
+		}
+		return schedulers[world]
+	}
 	var neverStored, restored []*model.Object
 	for _, r := range reviews {
 		switch {

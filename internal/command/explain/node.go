@@ -19,6 +19,8 @@ type NodeAnswer struct {
 	Expires    time.Time `json:"expires,omitzero"`
 	IsDeleting bool      `json:"deleting"`
 	Disruption []outlook `json:"disruption"`
+	// Kills says which protected pods the node's grace period ends.
+	Kills string `json:"kills,omitempty"`
 	// Unseen lists the kinds that could hold a node, and that the dump lacks.
 	Unseen []string `json:"unseen,omitempty"`
 }
@@ -56,6 +58,9 @@ func (e *Explainer) Node(name string) (*NodeAnswer, error) {
 		drift := n.Claim.Conditions.Get("Drifted")
 		answer.Drift = fmt.Sprintf("for %s (%s)", cluster.Age(drift.Since), disruption.Quote(drift))
 	}
+	if killed := cluster.Kills(n); killed != nil {
+		answer.Kills = fmt.Sprintf("the protected pods of %s, within %s of the start of a drain, whether or not they fit elsewhere", text.And(killed), n.Claim.GracePeriod)
+	}
 	for _, reason := range disruption.Reasons() {
 		blockers := cluster.Blockers(n, reason)
 		one := outlook{Reason: reason, Verdict: blockers.Verdict(), Blockers: []string{}}
@@ -81,6 +86,9 @@ func (a *NodeAnswer) write(p page) {
 	}
 	if !a.Expires.IsZero() {
 		p.row("expires", disruption.Moment(a.Expires))
+	}
+	if a.Kills != "" {
+		p.row("kills", a.Kills)
 	}
 	if a.Unseen != nil {
 		p.row("not seen", "the input has no "+text.Or(a.Unseen)+", so what those would block is left out")

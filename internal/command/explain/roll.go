@@ -107,7 +107,7 @@ func (e *Explainer) evictionOf(w *model.Workload, fits []scheduling.Fit) string 
 	protection := disruption.Protection(e.World.Workloads(), w)
 	switch {
 	case protection != "" && l.GracePeriod != "":
-		return fmt.Sprintf("In %s its pods are protected by %s, but drift and expiry kill them within the terminationGracePeriod of %s.", home.Pool.Name, protection, l.GracePeriod)
+		return fmt.Sprintf("In %s its pods are protected by %s, but drift and expiry kill them on the nodes that were launched with its terminationGracePeriod of %s.", home.Pool.Name, protection, l.GracePeriod)
 	case protection != "":
 		return fmt.Sprintf("In %s Karpenter evicts none of its pods, which are protected by %s.", home.Pool.Name, protection)
 	}

@@ -92,3 +92,9 @@ func (l List) NextWindow(reason string, now time.Time, nodes int) (opens, closes
 	}
 	return opens, closes
 }
+
+// NeverAllow reports whether no node can ever go for the reason.
+func (l List) NeverAllow(reason string) bool {
+	blocking := l.For(reason).Where((*Budget).Blocks)
+	return l.Broken() || len(blocking) > 0 && blocking.AlwaysActive()
+}

@@ -195,3 +195,8 @@ func (c *Cluster) Unseen() []string {
 	}
 	return kinds
 }
+
+// IsLongAgo reports whether more than Patience has passed since a time that is known.
+func (c *Cluster) IsLongAgo(since time.Time) bool {
+	return !since.IsZero() && c.Now.Sub(since) > Patience
+}

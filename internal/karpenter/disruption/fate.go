@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/budget"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/controller"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
@@ -88,4 +90,19 @@ func fateInDrain(workloads *model.Workloads, w *model.Workload, grace string) Fa
 		return Fate{Outcome: EvictedInPart, After: grace}
 	}
 	return Fate{Outcome: Evicted}
+}
+
+// HoldsRoll returns what in a pool's own spec lets none of its drifted nodes go, or nil.
+func HoldsRoll(pool *model.Object, facts model.Facts) *Blocker {
+	name := pool.At("").Object()
+	limit, hasLimit := pool.Pool.Limits["nodes"].Value()
+	isFull := pool.Pool.Replicas != nil && hasLimit && limit <= float64(*pool.Pool.Replicas)
+	// A budget that cannot be read may be a placeholder.
+	if budgets := budget.Of(pool.Pool); !budgets.Broken() && budgets.NeverAllow(budget.Drifted) {
+		return &Blocker{Cause: "the budgets of " + name + " allow no node to go as Drifted", Remedy: "Raise that budget when the roll should start."}
+	}
+	if isFull && !controller.IsOn(facts, controller.TerminateFirstDrift) {
+		return &Blocker{Cause: "limits.nodes of " + name + " leaves no room for a replacement", Remedy: "Raise limits.nodes above replicas."}
+	}
+	return nil
 }

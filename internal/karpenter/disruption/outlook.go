@@ -48,8 +48,10 @@ type Blocker struct {
 	// IsLasting is true where it stays until someone acts. IsDoubt is true where it is not proven.
 	IsLasting, IsDoubt bool
 	// StopsAll is true where it holds the nodes of every pool.
-	StopsAll    bool
-	isOverLimit bool
+	StopsAll bool
+	// HasOwnFinding is true where its cause is reported by itself, and not with each node that it holds.
+	HasOwnFinding bool
+	isOverLimit   bool
 }
 
 // String is the blocker as sentences.
@@ -58,7 +60,7 @@ func (b Blocker) String() string {
 	if !b.Until.IsZero() {
 		cause += ", until " + Moment(b.Until)
 	}
-	return strings.TrimSpace(text.Capital(cause) + ". " + b.Remedy)
+	return strings.TrimSpace(strings.TrimSuffix(text.Capital(cause), "...") + ". " + b.Remedy)
 }
 
 // Moment writes a time for a message.
@@ -194,7 +196,7 @@ func (c *Cluster) addOwn(list *Blockers, n *Node, reason string) {
 	case n.IsChosen():
 		list.say("Karpenter has chosen it already%s", c.awaitedBy(n))
 	case !n.IsInitialized():
-		list.say("the node is not initialized (%s)", Quote(n.Unready()))
+		list.add(&Blocker{Cause: "the node is not initialized (" + Quote(n.Unready()) + ")", IsLasting: c.IsStuckStarting(n), HasOwnFinding: true})
 	}
 	if n.Seen().Annotations[DoNotDisrupt] == "true" {
 		list.add(&Blocker{
@@ -215,7 +217,7 @@ func (c *Cluster) addOwn(list *Blockers, n *Node, reason string) {
 	}
 	for _, pod := range c.Waiting() {
 		if pod.Workload.Kind != model.DaemonSetKind && c.hasRoom(n, pod, nil) {
-			list.add(&Blocker{Cause: fmt.Sprintf("Karpenter may keep it for a Pending pod of %s", pod.Workload), IsDoubt: true})
+			list.add(&Blocker{Cause: fmt.Sprintf("Karpenter may keep it for %s, which is Pending", pod.Workload), IsDoubt: true})
 		}
 	}
 }
@@ -237,6 +239,7 @@ func (c *Cluster) awaitedBy(chosen *Node) string {
 func (c *Cluster) budgetBlocker(n *Node, reason string) *Blocker {
 	var counted int
 	var using []string
+	stuck := 0
 	for _, peer := range c.NodesOf(n.Pool.Name) {
 		if !peer.IsInitialized() && !peer.IsRebooting() || peer.Claim.Conditions.IsTrue("InstanceTerminating") {
 			continue
@@ -244,6 +247,9 @@ func (c *Cluster) budgetBlocker(n *Node, reason string) *Blocker {
 		counted++
 		if peer.isMarked() || peer.IsRebooting() || !peer.State.Conditions.IsTrue("Ready") {
 			using = append(using, peer.Name())
+			if c.holdsBudgetForGood(peer) {
+				stuck++
+			}
 		}
 	}
 	budgets := budget.Of(n.Pool.Pool)
@@ -254,12 +260,21 @@ func (c *Cluster) budgetBlocker(n *Node, reason string) *Blocker {
 	case allowed > 0:
 		return &Blocker{
 			Cause:  fmt.Sprintf("its pool's budget allows %s, and nodes that are going or not Ready use that up: %s", text.Count(allowed, "node"), text.Some(using)),
-			Remedy: "Repair or delete those, or raise the budget.",
+			Remedy: "Repair or delete those, or raise the budget.", IsLasting: stuck >= allowed, HasOwnFinding: true,
 		}
 	}
 	blocker := &Blocker{Cause: "its pool's budgets allow no node to go as " + reason, Remedy: "Change spec.disruption.budgets."}
 	blocker.Until, _ = budgets.NextWindow(reason, c.Now, counted)
+	blocker.IsLasting, blocker.HasOwnFinding = budgets.NeverAllow(reason), true
 	return blocker
+}
+
+// holdsBudgetForGood reports whether a node has long been not Ready, or long in a drain that hangs.
+func (c *Cluster) holdsBudgetForGood(n *Node) bool {
+	if n.IsDeleting() {
+		return c.IsLongAgo(n.DeletedAt()) && slices.ContainsFunc(c.drainBlockers(n), func(b Blocker) bool { return b.IsLasting })
+	}
+	return !n.isMarked() && !n.IsRebooting() && c.IsLongAgo(n.State.Conditions.Get("Ready").Since)
 }
 
 func (c *Cluster) staticBlocker(n *Node) *Blocker {

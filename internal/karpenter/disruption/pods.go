@@ -102,8 +102,10 @@ func (c *Cluster) budgetOn(n *Node, pod *model.PodState, isDraining bool) *Block
 		holder := budgetNames([]*model.DisruptionBudget{b})
 		blocker := &Blocker{Cause: fmt.Sprintf("%s allows no eviction of %s", holder, pod.Workload), Holder: holder, IsLasting: true}
 		switch {
-		case b.NeverAllows() || pod.Workload.Kind == model.PodKind:
+		case b.NeverAllows():
 			blocker.Remedy = "Let the budget allow one pod to be down."
+		case pod.Workload.Kind == model.PodKind || pod.Workload.Kind == model.DaemonSetKind:
+			blocker.Remedy = "Take these pods out of the budget, or give it a minAvailable below their number."
 		case b.AllowsNoneOf(b.Status.Expected):
 			blocker.Remedy = "Add a replica, or let the budget allow one pod to be down."
 		default:
@@ -150,4 +152,16 @@ func isOverlooked(workloads *model.Workloads, w *model.Workload) bool {
 // blockFully reports whether a pod's budgets allow no eviction, however many pods are healthy.
 func blockFully(budgets []*model.DisruptionBudget) bool {
 	return len(budgets) > 1 || len(budgets) == 1 && budgets[0].NeverAllows()
+}
+
+// Kills names the workloads whose protection does not hold a drifted node, since its terminationGracePeriod ends their pods.
+func (c *Cluster) Kills(n *Node) []string {
+	var names []string
+	for _, pod := range n.Pods {
+		isProtected := c.annotationOn(n, pod) != nil || c.budgetOn(n, pod, true) != nil
+		if name := pod.Workload.String(); n.Claim != nil && n.Claim.GracePeriod != "" && isProtected && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }

@@ -120,7 +120,7 @@ func (c *Cluster) launchBlocker(from *Node, pod *model.PodState) *Blocker {
 	if misfits != nil {
 		fit := scheduling.Nearest(misfits)
 		blocker.Cause += fmt.Sprintf(" (%s: %s)", fit.Pool.At("").Object(), fit.FirstObstacle())
-		blocker.Remedy = fit.FirstObstacle().Remedy()
+		blocker.Remedy, blocker.HasOwnFinding = fit.FirstObstacle().Remedy(), !pod.Workload.Pod.ClaimsDevices
 	}
 	return blocker
 }
@@ -144,7 +144,7 @@ func (c *Cluster) poolBlocker(from *Node, pool *model.Object, pod *model.PodStat
 		smallest, areAllKnown := c.smallest(pool, name)
 		switch {
 		case used > limit:
-			blocker.isOverLimit = true
+			blocker.isOverLimit, blocker.HasOwnFinding = true, slices.ContainsFunc(c.NodesOf(pool.Name), (*Node).IsChosen)
 			blocker.Cause = fmt.Sprintf("%sis over its limit: it uses %s of %s", needs, scheduling.WriteAmount(name, used), scheduling.Describe(name, limit))
 		case smallest > 0 && smallest <= room || smallest == 0 && areAllKnown:
 			continue

@@ -12,14 +12,17 @@ func (c *Cluster) Stopped(owner provider.ID) *Blocker {
 	if !c.World.FactsFor(owner).IsStopped {
 		return nil
 	}
-	return &Blocker{Cause: "Karpenter's Deployment has no replicas", Remedy: "Scale it up.", IsLasting: true, StopsAll: true}
+	return &Blocker{Cause: "Karpenter's Deployment has no replicas", Remedy: "Scale it up.", IsLasting: true, StopsAll: true, HasOwnFinding: true}
 }
 
 // unlaunched finds a claim without an instance, until which Karpenter disrupts and launches nothing.
 func (c *Cluster) unlaunched() *Blocker {
 	for _, n := range c.Nodes {
 		if n.Claim != nil && n.Claim.ProviderID == "" {
-			return &Blocker{Cause: fmt.Sprintf("%s has had no instance for %s, and Karpenter disrupts nothing until it has one", n.Claim.WorkloadRef, c.Age(n.Claim.Created))}
+			return &Blocker{
+				Cause:     fmt.Sprintf("%s has had no instance for %s, and Karpenter disrupts nothing until it has one", n.Claim.WorkloadRef, c.Age(n.Claim.Created)),
+				IsLasting: c.IsStuckStarting(n), HasOwnFinding: true,
+			}
 		}
 	}
 	return nil
@@ -45,7 +48,7 @@ func (c *Cluster) findStop(going *Node) {
 	for _, found := range c.roomBlockers(going) {
 		// A command that waits for its replacement has found room. One that is over a limit fails at every pass.
 		found.IsDoubt = found.IsDoubt || going.IsChosen() && (!found.isOverLimit || c.awaitedBy(going) != "")
-		found.IsLasting, found.StopsAll = found.IsLasting && !found.IsDoubt, true
+		found.IsLasting, found.StopsAll, found.HasOwnFinding = found.IsLasting && !found.IsDoubt, true, true
 		if known, isKnown := c.stops[going]; !isKnown || known.IsDoubt {
 			c.stops[going] = found
 		}

@@ -49,7 +49,11 @@ func checkClassDrift(p *rule.Pass) {
 	if slices.ContainsFunc(users, isHeld) {
 		f.Consequence.Text += ", but for those whose pods fit no pool"
 	}
-	endOfRoll(p, users...).addTo(&f)
+	end := endOfRoll(p, users...)
+	if end.holds != nil && changes[0].Effect == classdrift.Replaces {
+		f.Consequence = rule.Effect("every node of " + owners + " drifts")
+	}
+	end.addTo(&f)
 	if len(users) == 0 && namesItsClasses(p.World) {
 		f.Severity = finding.Note
 		f.Consequence.Text += ". No pool in the input uses it"

@@ -53,6 +53,5 @@ func checkReleasedNodes(p *rule.Pass) {
 
 // isShut reports whether no node of the pool can ever go for the reason.
 func isShut(pool *model.Pool, reason string) bool {
-	blocking := budget.Of(pool).For(reason).Where((*budget.Budget).Blocks)
-	return !slices.Contains(budget.Reasons(pool), reason) || len(blocking) > 0 && blocking.AlwaysActive()
+	return !slices.Contains(budget.Reasons(pool), reason) || budget.Of(pool).NeverAllow(reason)
 }

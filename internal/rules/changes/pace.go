@@ -11,7 +11,7 @@ import (
 // pace says how fast a pool's budgets let drifted nodes go, and in which hours they do so next.
 func pace(budgets budget.List, now time.Time, drifted, nodes int) string {
 	opens, closes := budgets.NextWindow(budget.Drifted, now, nodes)
-	if opens.IsZero() {
+	if opens.IsZero() && budgets.Allowed(budget.Drifted, now, nodes) == 0 {
 		return "the budgets allow none in the next week"
 	}
 	allowed := budgets.Allowed(budget.Drifted, opens, nodes)

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/disruption"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/drift"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/reach"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
@@ -54,7 +55,7 @@ func reportCounted(p *rule.Pass, edit *drift.Edit, nodes []*model.Object) {
 		cause = "their labels no longer fit " + constraintNames(slices.DeleteFunc(slices.Clone(edit.Narrowed), isIdle))
 	}
 	which := shareOf(len(fields), len(nodes)) + ", because " + cause
-	if isHeld(p) {
+	if isHeld(p) || disruption.HoldsRoll(p.Object, p.Facts) != nil {
 		reportDrift(p, slices.Min(fields), which)
 		return
 	}

@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 type rollEnd struct {
 	// holds and kills are clauses.
 	holds, kills []string
+	remedy       string
 }
 
 // endOfRoll goes by the earlier pools, since nodes keep the annotations and the grace period with which they were launched.
@@ -25,6 +27,10 @@ func endOfRoll(p *rule.Pass, pools ...*model.Object) (end rollEnd) {
 	for _, now := range pools {
 		pool := p.Change.Before.Pool(now.Name)
 		if pool == nil {
+			continue
+		}
+		if held := disruption.HoldsRoll(now, p.Facts); held != nil {
+			end.holds, end.remedy = append(end.holds, held.Cause), held.Remedy
 			continue
 		}
 		if pool.Pool.TemplateAnnotations[disruption.DoNotDisrupt] == "true" {
@@ -42,7 +48,7 @@ func endOfRoll(p *rule.Pass, pools ...*model.Object) (end rollEnd) {
 	}
 	slices.Sort(end.holds)
 	slices.Sort(end.kills)
-	return rollEnd{slices.Compact(end.holds), slices.Compact(end.kills)}
+	return rollEnd{slices.Compact(end.holds), slices.Compact(end.kills), end.remedy}
 }
 
 // protectedOn returns the workloads that run on a pool's nodes, or in files those that may, and that are never evicted.
@@ -81,7 +87,7 @@ func (end rollEnd) addTo(f *rule.Fault) {
 	}
 	if end.holds != nil {
 		*tail += ". But the roll does not finish: a node stays for as long as " + firstClauses(end.holds, ", or ")
-		f.Remedy = "Lift that protection for the roll, or those nodes stay until they expire."
+		f.Remedy = cmp.Or(end.remedy, "Lift that protection for the roll.")
 	}
 	if end.kills != nil {
 		*tail += ". The terminationGracePeriod kills protected pods once their node's drain begins: " + firstClauses(end.kills, ", and ")

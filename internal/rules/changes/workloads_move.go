@@ -47,15 +47,21 @@ func reportNewcomers(p *rule.Pass, key, value string, severity finding.Severity,
 	}
 	before, after := p.Change.Scheduler(p.Change.Before), p.Change.Scheduler(p.Change.After())
 	var names []string
+	isSure := false
 	for _, w := range p.Change.Workloads().All() {
-		isOnPools := w.PodsOnPools() > 0 || !p.Change.InCluster() && before.Aims(w)
+		isOnPools := w.PodsOnPools() > 0 || !p.Change.InCluster()
 		if !isOnPools || namesKey(w.Pod, key) || slices.Contains(names, w.String()) || after.Serves(w, p.Object).Verdict != scheduling.Fits {
 			continue
 		}
 		homes := slices.DeleteFunc(slices.Clone(before.Pools()), func(pool *model.Object) bool { return before.Serves(w, pool).Verdict == scheduling.No })
 		if len(homes) > 0 && !slices.ContainsFunc(homes, func(pool *model.Object) bool { return !lacksIt(pool) }) {
 			names = append(names, w.String())
+			isSure = isSure || w.PodsOnPools() > 0 || before.Aims(w)
 		}
+	}
+	// In files, a workload that does not aim at the pools may run on other nodes.
+	if !isSure {
+		severity = finding.Note
 	}
 	if names != nil {
 		p.Report(rule.Fault{

@@ -20,7 +20,7 @@ var daemonSetPending = &rule.Rule{
 		isTold := map[model.WorkloadRef]bool{}
 		for _, pod := range c.Waiting() {
 			owner := pod.Workload.WorkloadRef
-			if owner.Kind != model.DaemonSetKind || isTold[owner] || !isLongAgo(c, pod.Created) {
+			if owner.Kind != model.DaemonSetKind || isTold[owner] || !c.IsLongAgo(pod.Created) {
 				continue
 			}
 			isTold[owner] = true

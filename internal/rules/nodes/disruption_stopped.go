@@ -27,7 +27,7 @@ var disruptionStopped = &rule.Rule{
 		var going byCause
 		for _, n := range c.Nodes {
 			stop := c.StopsOthers(n)
-			if stop != nil && stop.IsLasting && isLongAgo(c, goingSince(n)) {
+			if stop != nil && stop.IsLasting && c.IsLongAgo(goingSince(n)) {
 				going.add(n, *stop)
 			}
 		}

@@ -18,11 +18,11 @@ var drainHangs = &rule.Rule{
 	OnWorld: onCluster(func(p *rule.WorldPass, c *disruption.Cluster) {
 		var held byCause
 		for _, n := range c.Nodes {
-			if n.Claim == nil || !isLongAgo(c, n.DeletedAt()) {
+			if n.Claim == nil || !c.IsLongAgo(n.DeletedAt()) {
 				continue
 			}
 			for _, blocker := range c.Blockers(n, disruption.Deleting) {
-				if blocker.IsLasting && !blocker.StopsAll {
+				if blocker.IsLasting && !blocker.HasOwnFinding {
 					held.add(n, blocker)
 				}
 			}

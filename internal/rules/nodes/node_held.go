@@ -23,7 +23,7 @@ var nodeHeld = &rule.Rule{
 				continue
 			}
 			for _, blocker := range c.Blockers(n, budget.Drifted) {
-				if blocker.IsLasting && !blocker.StopsAll {
+				if blocker.IsLasting && !blocker.HasOwnFinding {
 					held.add(n, blocker)
 				}
 			}

@@ -4,7 +4,6 @@ package nodes
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/disruption"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
@@ -24,10 +23,6 @@ func onCluster(check func(*rule.WorldPass, *disruption.Cluster)) func(*rule.Worl
 			check(p, p.Cluster)
 		}
 	}
-}
-
-func isLongAgo(c *disruption.Cluster, since time.Time) bool {
-	return !since.IsZero() && c.Now.Sub(since) > disruption.Patience
 }
 
 // byCause gives one finding for all the nodes that one thing holds.

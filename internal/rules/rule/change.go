@@ -8,7 +8,26 @@ import (
 )
 
 // Change is the change that an object is written or removed in.
-type Change struct{ *impact.Change }
+type Change struct {
+	*impact.Change
+	blamed map[blame]bool
+}
+
+type blame struct {
+	rule     *Rule
+	workload model.WorkloadRef
+}
+
+// Blame records that the running rule has named the workload in a finding on the object. It returns false if it had already.
+func (p *Pass) Blame(w model.WorkloadRef) bool {
+	if p.Change.blamed == nil {
+		p.Change.blamed = map[blame]bool{}
+	}
+	key := blame{p.running, w}
+	isNew := !p.Change.blamed[key]
+	p.Change.blamed[key] = true
+	return isNew
+}
 
 // IsRemoved reports whether the object under review is the one that goes.
 func (p *Pass) IsRemoved() bool {

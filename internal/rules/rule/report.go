@@ -63,7 +63,7 @@ type WorkloadPass struct {
 // Run runs the rules on workloads, in order.
 func (p *WorkloadPass) Run(rules []*Rule) {
 	for _, r := range rules {
-		if r.OnWorkload != nil {
+		if r.OnWorkload != nil && (p.Change == nil || !p.Change.blamed[blame{r, p.Variants[0].WorkloadRef}]) {
 			p.running = r
 			r.OnWorkload(p)
 		}

@@ -12,11 +12,12 @@ import (
 )
 
 var overLimit = &rule.Rule{
-	Name: "workload-over-limit", Severity: finding.Warning, Harm: finding.PodsPending, Kinds: []string{rule.AnyWorkload},
+	Name: "workload-over-limit", Severity: finding.Warning, Harm: finding.PodsPending, Kinds: []string{rule.AnyWorkload, model.NodePool},
 	Summary:   "A workload's replicas ask for more cpu or memory than the limits of all the pools that fit it add up to.",
 	Karpenter: "It launches nodes up to the limits, and the other pods stay Pending.",
 	Example: example.Replacing("cpu: 8}", "cpu: 800}", example.Class(), example.Pool("labels: {team: shop}", "limits: {cpu: 8}"),
 		strings.Replace(example.Deployment(30, "nodeSelector: {team: shop}"), "image: shop", "image: shop, resources: {requests: {cpu: 1}}", 1)),
+	Stage: rule.Impact, Run: onEdit(hasKnownReplicas, shortfallThrough),
 	OnWorkload: onPods(func(c checker, w *model.Workload) bool { return c.shortfallOf(w) != "" }, func(c checker, affected group) rule.Fault {
 		w := affected.speaker()
 		return rule.Fault{
@@ -31,9 +32,28 @@ func (c checker) shortfallOf(w *model.Workload) string {
 	if !w.StatesReplicas || w.Replicas < 2 || w.PendingPods() > 0 || !c.dependsOnPools(w) {
 		return ""
 	}
+	return shortfall(c.Scheduler, w)
+}
+
+func hasKnownReplicas(w *model.Workload) bool {
+	return w.Replicas > 1 && (w.StatesReplicas || !w.IsDeclared()) && (w.Live == nil || w.Live.Elsewhere == 0)
+}
+
+// shortfallThrough returns one in which the pool's limits have a part. A nil pool stands for any.
+func shortfallThrough(s *scheduling.Scheduler, w *model.Workload, pool *model.Object) rule.Fault {
+	if pool != nil && (pool.Pool.Limits == nil || s.Serves(w, pool).Verdict == scheduling.No) {
+		return rule.Fault{}
+	}
+	return rule.Fault{
+		Field: "spec.limits", Cause: shortfall(s, w), Consequence: rule.Effect("some new pods stay Pending unless other nodes take them"),
+		Remedy: "Raise the limit, or lower the replicas or their requests.",
+	}
+}
+
+func shortfall(s *scheduling.Scheduler, w *model.Workload) string {
 	for _, resource := range []string{"cpu", "memory"} {
 		needed := w.Pod.Requests[resource] * int64(w.Replicas)
-		if room := c.limitsFor(w, resource, needed); room > 0 && room < needed {
+		if room := limitsFor(s, w, resource, needed); room > 0 && room < needed {
 			return fmt.Sprintf("its %d replicas ask for %s, and the limits of the pools that fit it add up to %s",
 				w.Replicas, scheduling.Describe(resource, needed), scheduling.WriteAmount(resource, room))
 		}
@@ -42,9 +62,9 @@ func (c checker) shortfallOf(w *model.Workload) string {
 }
 
 // limitsFor stops counting once there is enough.
-func (c checker) limitsFor(w *model.Workload, resource string, enough int64) (room int64) {
-	for _, pool := range c.Scheduler.Pools() {
-		if room >= enough || c.Scheduler.Serves(w, pool).Verdict == scheduling.No {
+func limitsFor(s *scheduling.Scheduler, w *model.Workload, resource string, enough int64) (room int64) {
+	for _, pool := range s.Pools() {
+		if room >= enough || s.Serves(w, pool).Verdict == scheduling.No {
 			continue
 		}
 		limit, isSet := pool.Pool.Limits[resource].Thousandths()

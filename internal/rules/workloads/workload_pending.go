@@ -45,7 +45,7 @@ func (c checker) describeLongWait(affected group) *rule.Fault {
 		case c.World.FactsFor(chosen.Pool.Provider).IsStopped:
 			f.Cause, f.Remedy = affected.arePending()+", and Karpenter's Deployment has no replicas", "Scale it up."
 			return f
-		case ready.Status == "False":
+		case ready.Status == "False" && !slices.ContainsFunc(c.Scheduler.Fits(w), mayLaunch):
 			f.Cause = fmt.Sprintf("%s, and %s, which fits them, is not Ready (%s)", affected.arePending(), chosen.Pool.At("").Object(), disruption.Quote(ready))
 			f.Consequence, f.Remedy = rule.Effect("it launches no node for them"), "Repair the pool, or its class."
 			return f
@@ -64,10 +64,14 @@ func (c checker) describeLongWait(affected group) *rule.Fault {
 	for _, pod := range cluster.Waiting() {
 		isOwn := pod.Workload.Kind == w.Kind && pod.Workload.Name == w.Name && w.InNamespace(pod.Namespace)
 		if isOwn && !pod.Created.IsZero() && cluster.Now.Sub(pod.Created) > disruption.Patience {
-			cause := fmt.Sprintf("%s, one of them for %s, although nothing known keeps a pool from fitting; kube-scheduler says: %s",
+			cause := fmt.Sprintf("%s, for up to %s, although nothing known keeps a pool from fitting; kube-scheduler says: %s",
 				affected.arePending(), cluster.Age(pod.Created), disruption.Quote(pod.Conditions.Get("PodScheduled")))
 			return &rule.Fault{Severity: finding.Warning, On: w.AtPod("spec"), Cause: cause, Remedy: "Mend what that names, or else read Karpenter's log."}
 		}
 	}
 	return nil
+}
+
+func mayLaunch(fit scheduling.Fit) bool {
+	return fit.Verdict != scheduling.No && fit.Pool.Conditions().Get("Ready").Status != "False"
 }
