@@ -49,6 +49,18 @@ var differences = []difference{
 		},
 	},
 	{
+		// The scheduler does not look at images, and picks these types. The launch then finds none.
+		name: "the alias al2 has no image for Arm with a GPU",
+		mayApply: func(o *ours) bool {
+			return strings.Contains(o.world[0], "al2@") && slices.ContainsFunc(o.theirs.types, func(name string) bool { return strings.HasPrefix(name, "g5g.") })
+		},
+		example: world{
+			class("al2"),
+			pool("web", "", nil, "", ""),
+			deployment(1, plainContainer, "nodeSelector: {"+instance+"family: g5g}"),
+		},
+	},
+	{
 		// Karpenter sees these ports only once the DaemonSet has a pod, which it has in any cluster with a node.
 		name: "a DaemonSet on the host's network holds its container ports",
 		mayApply: func(o *ours) bool {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/aws/userdata"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
+	"github.com/plumbline-k8s/plumbline/pkg/provider"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
@@ -63,14 +64,14 @@ func damage(random *rand.Rand, content string) string {
 		lines[at] = strings.ReplaceAll(lines[at], `"`, "")
 	default:
 		if key, _, isSetting := strings.Cut(lines[at], " = "); isSetting {
-			values := []string{"1", "1.5", `"1"`, "true", `["a"]`, "[1]", "[]", "{a = 1}"}
+			values := []string{"1", "1.5", `"1"`, "true", `["a"]`, "[1]", "[]", "{a = 1}", `{a = "1",}`, "{\na = '1'\n}"}
 			lines[at] = key + " = " + values[random.IntN(len(values))]
 		}
 	}
 	return strings.Join(lines, "\n")
 }
 
-func weRefuse(t *testing.T, family, content string) bool {
+func problems(t *testing.T, family, content string) []userdata.Problem {
 	t.Helper()
 	data, err := json.Marshal(map[string]any{
 		"apiVersion": "karpenter.k8s.aws/v1", "kind": "EC2NodeClass",
@@ -83,8 +84,17 @@ func weRefuse(t *testing.T, family, content string) bool {
 	if err != nil {
 		t.Fatal(err)
 	}
-	unreadable := []userdata.Flaw{userdata.NotTOML, userdata.WrongType, userdata.BrokenMIME}
-	return slices.ContainsFunc(userdata.Check(class, release.Release{}).Problems, func(p userdata.Problem) bool { return slices.Contains(unreadable, p.Flaw) })
+	newest, err := release.ID{}.For(provider.AWS)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return userdata.Check(class, newest).Problems
+}
+
+func weRefuse(t *testing.T, family, content string) bool {
+	t.Helper()
+	unreadable := []userdata.Flaw{userdata.NotTOML, userdata.WrongType, userdata.NewerTOML, userdata.BrokenMIME}
+	return slices.ContainsFunc(problems(t, family, content), func(p userdata.Problem) bool { return slices.Contains(unreadable, p.Flaw) })
 }
 
 func theyRefuse(ctx context.Context, family, content string) error {
