@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/plumbline-k8s/plumbline/internal/testing/fixture"
@@ -28,6 +29,13 @@ func generated(t *testing.T) (objects [][]byte) {
 	for _, key := range keys {
 		for _, object := range []string{fixture.Pool("a", key+" In a"), fixture.Pool("a", "labels: {"+key+": a}"), fixture.Claim("a", key+" In a"), fixture.Overlay("a", key+" In a")} {
 			objects = append(objects, fixture.JSON(t, object))
+		}
+	}
+	// In v1beta1 the policy decides whether consolidateAfter may, or must, be set.
+	for _, policy := range []string{"", "consolidationPolicy: WhenEmpty, ", "consolidationPolicy: WhenUnderutilized, "} {
+		for _, after := range []string{"", "consolidateAfter: Never", "consolidateAfter: 30s"} {
+			pool := fixture.Pool("a", "disruption: {"+policy+after+"}", "nodeClassRef: {name: main}")
+			objects = append(objects, fixture.JSON(t, strings.Replace(pool, "/v1,", "/v1beta1,", 1)))
 		}
 	}
 	node := []string{"a In b,c 2", "d Gt 1", "taints: [{key: a, value: b, effect: NoSchedule, timeAdded: '2026-01-01T00:00:00Z'}]", "expireAfter: 1h", "terminationGracePeriod: 1h"}
