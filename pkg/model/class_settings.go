@@ -37,8 +37,8 @@ type Storage struct {
 // BlockDevice is a block device mapping.
 type BlockDevice struct {
 	Device string `json:"deviceName"`
-	// LacksEBS is true where the mapping has no ebs at all.
-	LacksEBS bool `json:"-"`
+	// LacksEBS and LacksDevice are true where the mapping does not have that field at all.
+	LacksEBS, LacksDevice bool `json:"-"`
 	// Root marks the volume that holds the kubelet's directory.
 	Root bool `json:"rootVolume"`
 	EBS  struct {
@@ -63,7 +63,7 @@ type Network struct {
 
 // AKS holds the settings of an AKSNodeClass that decide which nodes it can have.
 type AKS struct {
-	FIPSMode                           string
+	FIPSMode, GPUMode                  string
 	StreamsArtifacts, RequiresLocalDNS bool
 }
 
@@ -84,6 +84,7 @@ type wireSettings struct {
 
 	FIPSMode          string                 `json:"fipsMode"`
 	ArtifactStreaming struct{ Enabled bool } `json:"artifactStreaming"`
+	GPU               struct{ Mode string }  `json:"gpu"`
 	LocalDNS          struct{ Mode string }  `json:"localDNS"`
 	MaxPods           Quantity               `json:"maxPods"`
 	OSDiskSizeGB      Quantity               `json:"osDiskSizeGB"`
@@ -108,7 +109,7 @@ func (o *Object) readClassSettings() {
 		o.readVolumes(spec)
 		o.Class.Network = spec.network()
 	case provider.Azure:
-		o.Class.AKS = AKS{FIPSMode: spec.FIPSMode, StreamsArtifacts: spec.ArtifactStreaming.Enabled, RequiresLocalDNS: spec.LocalDNS.Mode == "Required"}
+		o.Class.AKS = AKS{FIPSMode: spec.FIPSMode, GPUMode: spec.GPU.Mode, StreamsArtifacts: spec.ArtifactStreaming.Enabled, RequiresLocalDNS: spec.LocalDNS.Mode == "Required"}
 		o.Class.Kubelet.MaxPods = withoutNull(spec.MaxPods)
 		if size := withoutNull(spec.OSDiskSizeGB); size != "" {
 			o.Class.Storage.DiskSize = size + "G"
@@ -163,12 +164,15 @@ func (o *Object) readVolumes(spec *wireSettings) {
 	storage.RAID0 = spec.InstanceStorePolicy == "RAID0"
 	storage.Hidden = !readPart(spec.BlockDeviceMappings, &storage.Volumes) || o.IsPlaceholder(string(spec.InstanceStorePolicy))
 	var written []struct {
-		EBS json.RawMessage `json:"ebs"`
+		EBS, DeviceName json.RawMessage
 	}
 	readPart(spec.BlockDeviceMappings, &written)
 	for i := range storage.Volumes {
 		volume := &storage.Volumes[i]
-		volume.LacksEBS = i < len(written) && withoutNull(Quantity(written[i].EBS)) == ""
+		if i < len(written) {
+			volume.LacksEBS = withoutNull(Quantity(written[i].EBS)) == ""
+			volume.LacksDevice = withoutNull(Quantity(written[i].DeviceName)) == ""
+		}
 		volume.EBS.Size = withoutNull(volume.EBS.Size)
 		volume.EBS.IOPS = withoutNull(volume.EBS.IOPS)
 		volume.EBS.Throughput = withoutNull(volume.EBS.Throughput)

@@ -166,6 +166,9 @@ func (o *Object) readNode(node *wireNode) {
 		ref.Group = cmp.Or(ref.Group, provider.Domain(node.NodeClassRef.APIVersion))
 	}
 	o.Provider = provider.ForGroup(ref.Group)
+	if o.IsBeta() && ref.Group == "" {
+		o.readProviderFromKeys()
+	}
 	o.Node = &Node{
 		ClassRef: ref, Taints: node.Taints, StartupTaints: node.StartupTaints,
 		ExpireAfter: node.ExpireAfter, TerminationGracePeriod: node.TerminationGracePeriod,
@@ -194,8 +197,12 @@ func LabelEntries(field string, labels map[string]string) []requirement.Entry {
 func (o *Object) readOverlay(spec *wireSpec) {
 	o.readRequirements(&spec.wireNode)
 	o.Overlay = &Overlay{Price: spec.Price, PriceAdjustment: spec.PriceAdjustment, Capacity: spec.Capacity}
+	o.readProviderFromKeys()
+}
+
+func (o *Object) readProviderFromKeys() {
 	for _, entry := range o.Entries {
-		// A managed controller has no overlays, so its domain says nothing here.
+		// A managed controller has neither overlays nor v1beta1, so its domain says nothing here.
 		owner := provider.ForKey(entry.Key)
 		if !o.Provider.IsKnown() && !owner.Traits().Managed {
 			o.Provider = owner

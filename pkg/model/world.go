@@ -258,10 +258,16 @@ func (w *World) Knows(kind GroupKind) bool {
 	return (w.facts.Listed[kind] || w.facts.Served == nil && w.present[kind]) && !w.hazy[kind]
 }
 
-// ProviderOf returns the object's provider. An overlay whose keys name none has that of the pools.
+// ProviderOf returns the object's provider. An overlay whose keys name none has that of the pools, and a
+// pool of v1beta1 that names only its class has that of the class.
 func (w *World) ProviderOf(o *Object) provider.ID {
 	if o.Overlay != nil && o.Provider == provider.Core {
 		return cmp.Or(w.provider, provider.Core)
+	}
+	if o.Node != nil && o.Provider == provider.Core && o.IsBeta() {
+		if class := w.ClassOf(o); class != nil {
+			return class.Provider
+		}
 	}
 	return o.Provider
 }

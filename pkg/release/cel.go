@@ -75,7 +75,7 @@ func (n *node) recognise(rule string) {
 		n.FixedPresence = append(n.FixedPresence, fixed[1])
 	case fixedChoice.MatchString(rule):
 		n.FixedPresence = append(n.FixedPresence, fixedChoice.FindStringSubmatch(rule)[1:]...)
-	case rule == "self==oldSelf":
+	case rule == "self==oldSelf" && n.Type != typeObject:
 		n.Immutable = true
 	case banned != nil:
 		for _, name := range quotedList(banned[1]) {

@@ -29,6 +29,8 @@ func Crashes(class *model.Object, running release.Release) []crash.Cause {
 			cause.Problem, cause.Remedy = "this mapping has no deviceName", "Add deviceName: "+family.PodDevice+"."
 		case volume.LacksEBS && !class.MayHave(at.Child("ebs")):
 			cause.Problem, cause.Remedy = "this mapping has no ebs", "Add ebs with a volumeSize, or remove the mapping."
+		case volume.Device == "":
+			cause.Problem, cause.Remedy, cause.IsLikely = "this mapping names no device", "Add a deviceName.", true
 		default:
 			continue
 		}
@@ -56,7 +58,7 @@ func (f Family) firstDereferenced(volumes []model.BlockDevice, isKnown bool) int
 	}
 	for i, volume := range volumes {
 		switch {
-		case volume.Device == "" || volume.Device == f.PodDevice && volume.LacksEBS:
+		case volume.Device == "" && volume.LacksDevice || volume.Device == f.PodDevice && volume.LacksEBS:
 			return i
 		case volume.Device == f.PodDevice || text.HasPlaceholder(volume.Device):
 			return -1

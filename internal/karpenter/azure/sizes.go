@@ -2,6 +2,7 @@
 package azure
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/allocatable"
@@ -95,6 +96,10 @@ func (a azure) Exclusions() []allocatable.Exclusion {
 	var exclusions []allocatable.Exclusion
 	if a.Class != nil && a.Class.AKS.StreamsArtifacts {
 		exclusions = append(exclusions, allocatable.Exclusion{Types: a.Catalog.Select(provider.Arch, requirement.OneOf("arm64")), Why: "artifactStreaming does not run on arm64"})
+	}
+	if a.Class != nil && !a.Class.Kubelet.Hidden && cmp.Or(a.Class.AKS.GPUMode, "Driver") == "Driver" {
+		amd := a.Catalog.Select(provider.Azure.Traits().Hardware.GPUMaker, requirement.OneOf("amd")).Stating(provider.Azure.Traits().Hardware.GPUMaker)
+		exclusions = append(exclusions, allocatable.Exclusion{Types: amd, Why: "AMD's GPUs need gpu.mode: None"})
 	}
 	if a.Class != nil && a.Class.AKS.RequiresLocalDNS {
 		small := a.Catalog.All().Filter(func(index int) bool {

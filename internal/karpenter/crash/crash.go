@@ -26,6 +26,8 @@ type Cause struct {
 	// Problem is a clause, and Remedy a sentence.
 	Field, Problem, Remedy string
 	Reach                  Reach
+	// IsLikely is true where the failure is not proven by the provider's own code.
+	IsLikely bool
 }
 
 // OfDuration returns nothing if the controller can decode the value as a duration.

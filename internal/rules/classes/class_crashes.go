@@ -19,7 +19,11 @@ var classCrashes = &rule.Rule{
 			return
 		}
 		for _, cause := range crashes(p.Object, p.Release) {
-			p.Report(rule.Fault{Field: cause.Field, Cause: cause.Problem, Consequence: rule.NoLaunch(crashConsequences[cause.Reach]), Remedy: cause.Remedy})
+			f := rule.Fault{Field: cause.Field, Cause: cause.Problem, Consequence: rule.NoLaunch(crashConsequences[cause.Reach]), Remedy: cause.Remedy}
+			if cause.IsLikely {
+				f.Severity, f.Consequence = finding.Warning, rule.NoLaunch("as far as is known every launch with this class fails")
+			}
+			p.Report(f)
 		}
 	},
 }

@@ -52,8 +52,9 @@ func checkGPUImage(u use) {
 // wantedGPUs returns the types with GPUs that the pool asks for, and not those that it merely does not exclude.
 func wantedGPUs(u use) catalog.Types {
 	allowed := u.types()
-	withGPU := allowed.Filter(func(index int) bool { return u.Catalog.Hardware(index).NVIDIAGPUs > 0 })
-	plain := allowed.Without(withGPU)
+	maker := u.Provider.Traits().Hardware.GPUMaker
+	withGPU := allowed.Intersect(u.Catalog.Select(maker, requirement.OneOf("nvidia")))
+	plain := allowed.Intersect(u.Catalog.Select(maker, requirement.Entry{Operator: requirement.DoesNotExist}.Set()))
 	for _, key := range []string{provider.InstanceType, u.Provider.Traits().Hardware.Family} {
 		if listed, _ := u.user.Requirements.Set(key).Values(); listed != nil {
 			return withGPU

@@ -28,7 +28,7 @@ var volumeUnused = &rule.Rule{
 		podDisk := family.DeviceSize(class.Storage.Volumes)
 		for i, volume := range class.Storage.Volumes {
 			size := aws.Size(volume)
-			if size.Least > podDisk.Most && size.Least > family.DefaultDisk && isMeantForPods(p.Object, family, volume, podDisk.Most) {
+			if volume.Device != "" && size.Least > podDisk.Most && size.Least > family.DefaultDisk && isMeantForPods(p.Object, family, volume, podDisk.Most) {
 				p.Report(unusedVolume(class, family, i, podDisk.Most))
 			}
 		}
@@ -44,7 +44,7 @@ func isMeantForPods(o *model.Object, family aws.Family, volume model.BlockDevice
 	isSizedOnPurpose := slices.ContainsFunc(o.Class.Storage.Volumes, func(other model.BlockDevice) bool {
 		return other.Root || other.Device == family.PodDevice && podDisk >= family.DefaultDisk
 	})
-	return !isSizedOnPurpose && volume.Device != "" && volume.EBS.Snapshot == "" && !userdata.MayUseDisks(o)
+	return !isSizedOnPurpose && volume.EBS.Snapshot == "" && !userdata.MayUseDisks(o)
 }
 
 func unusedVolume(class *model.Class, family aws.Family, index int, podDisk int64) rule.Fault {

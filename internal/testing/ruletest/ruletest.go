@@ -59,7 +59,7 @@ func (c Case) Beside(facts model.Facts) Case {
 }
 
 var otherClasses = []string{
-	"{apiVersion: karpenter.azure.com/v1beta1, kind: AKSNodeClass, metadata: {name: main}}",
+	"{apiVersion: karpenter.azure.com/v1beta1, kind: AKSNodeClass, metadata: {name: main}, spec: {}}",
 	"{apiVersion: eks.amazonaws.com/v1, kind: NodeClass, metadata: {name: main}}",
 	"{apiVersion: karpenter.example.com/v1, kind: ExampleNodeClass, metadata: {name: main}}",
 }

@@ -67,7 +67,7 @@ func TestCrashesAreTheProvidersPanics(t *testing.T) {
 			template := &amifamily.LaunchTemplate{Options: &amifamily.Options{}, BlockDeviceMappings: class.Spec.BlockDeviceMappings, MetadataOptions: &awsv1.MetadataOptions{}}
 			launchtemplate.NewCreateLaunchTemplateInputBuilder(template, corev1.IPv4Protocol, "").Build(ctx)
 		})
-		causes := aws.Crashes(fixture.Decode(t, written), newest)
+		causes := slices.DeleteFunc(aws.Crashes(fixture.Decode(t, written), newest), func(c crash.Cause) bool { return c.IsLikely })
 		stopsListing := slices.ContainsFunc(causes, func(c crash.Cause) bool { return c.Reach == crash.Listing })
 		if stopsListing != inListing || (len(causes) > 0) != (inListing || inLaunch) {
 			t.Fatalf("listing panics: %t, and launching: %t. We predict %+v for %s", inListing, inLaunch, causes, written)

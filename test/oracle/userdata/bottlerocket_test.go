@@ -37,9 +37,7 @@ var (
 
 func TestEveryBottlerocketKeyTakesTheProvidersType(t *testing.T) {
 	for _, key := range decodedKeys {
-		if key == "settings" || key == "settings.kubernetes" {
-			continue
-		}
+
 		for _, value := range tomlValues {
 			content := key + " = " + value
 			if theirs := theyRefuse(t.Context(), "Bottlerocket", content); weRefuse(t, "Bottlerocket", content) != (theirs != nil) {

@@ -10,13 +10,12 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
 
 type table = map[string]any
 
-func checkBottlerocket(content string, class *model.Class, running release.Release) []Problem {
+func checkBottlerocket(content string, own table, running release.Release) []Problem {
 	var document table
 	err := toml.Unmarshal([]byte(content), &document)
 	if err != nil {
@@ -27,7 +26,13 @@ func checkBottlerocket(content string, class *model.Class, running release.Relea
 	}
 	settings, _ := document["settings"].(table)
 	kubernetes, _ := settings["kubernetes"].(table)
-	problems := checkKubernetes(kubernetes, class, running)
+	switch {
+	case document["settings"] != nil && settings == nil:
+		return []Problem{{Flaw: WrongType, Name: "settings", Expected: "a table"}}
+	case settings["kubernetes"] != nil && kubernetes == nil:
+		return []Problem{{Flaw: WrongType, Name: "settings.kubernetes", Expected: "a table"}}
+	}
+	problems := checkKubernetes(kubernetes, own, running)
 	if commands, isSet := settings["bootstrap-commands"]; isSet && running.Has(release.KeepsBootstrapCommands) && !bootstrapCommands.accepts(commands) {
 		problems = append(problems, Problem{Flaw: WrongType, Name: "settings.bootstrap-commands", Expected: bootstrapCommands.expected})
 	}
@@ -40,7 +45,7 @@ func checkBottlerocket(content string, class *model.Class, running release.Relea
 }
 
 // checkKubernetes removes from the settings those that do not reach the node.
-func checkKubernetes(settings table, class *model.Class, running release.Release) []Problem {
+func checkKubernetes(settings, own table, running release.Release) []Problem {
 	var problems []Problem
 	for _, written := range slices.Sorted(maps.Keys(settings)) {
 		name := strings.ToLower(written) // the decoder ignores case
@@ -53,8 +58,8 @@ func checkKubernetes(settings table, class *model.Class, running release.Release
 		case !isKnown || !known.isKept(running):
 		case !known.accepts(settings[written]):
 			problem.Flaw, problem.Expected = WrongType, known.expected
-		case overwriter(name, settings[written], class.Kubelet) != "":
-			problem.Flaw, problem.Expected = Overwritten, overwriter(name, settings[written], class.Kubelet)
+		case overwriter(name, settings[written], own) != "":
+			problem.Flaw, problem.Expected = Overwritten, overwriter(name, settings[written], own)
 		default:
 			continue
 		}
@@ -66,20 +71,24 @@ func checkKubernetes(settings table, class *model.Class, running release.Release
 	return problems
 }
 
-// overwriter names where Karpenter takes a setting from in place of the userData, or returns "".
-func overwriter(name string, value any, own model.Kubelet) string {
-	differs := func(set map[string]model.Quantity) bool { return len(set) > 0 && fmt.Sprint(set) != fmt.Sprint(value) }
+// kubeletFields gives, for a setting, the field of spec.kubelet that takes its place if it is set.
+var kubeletFields = map[string]string{
+	"kube-reserved": "kubeReserved", "system-reserved": "systemReserved", "eviction-hard": "evictionHard", "eviction-soft": "evictionSoft",
+	"eviction-max-pod-grace-period": "evictionMaxPodGracePeriod", "cpu-cfs-quota-enforced": "cpuCFSQuota", "cluster-dns-ip": "clusterDNS",
+	"image-gc-high-threshold-percent": "imageGCHighThresholdPercent", "image-gc-low-threshold-percent": "imageGCLowThresholdPercent",
+	"max-pods": "maxPods",
+}
+
+// overwriter names where Karpenter takes a setting from in place of the userData, or returns "". It passes over the
+// cluster's name, address and certificate, which can only be meant to be Karpenter's own.
+func overwriter(name string, value any, kubelet table) string {
+	own := kubelet[kubeletFields[name]]
+	differs := strings.Trim(fmt.Sprint(own), "[]") != fmt.Sprint(value) && fmt.Sprint(own) != fmt.Sprint(value)
 	switch {
 	case name == "node-taints":
 		return "the pool's taints"
-	case name == "max-pods" && !own.Hidden && string(own.MaxPods) != fmt.Sprint(value):
-		return "spec.kubelet.maxPods"
-	case name == "kube-reserved" && differs(own.KubeReserved):
-		return "spec.kubelet.kubeReserved"
-	case name == "system-reserved" && differs(own.SystemReserved):
-		return "spec.kubelet.systemReserved"
-	case name == "eviction-hard" && differs(own.EvictionHard):
-		return "spec.kubelet.evictionHard"
+	case differs && (own != nil || name == "max-pods"): // it always works that out
+		return "spec.kubelet." + kubeletFields[name]
 	}
 	return ""
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/classdrift"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
@@ -106,7 +107,7 @@ func Check(class *model.Object, running release.Release) Result {
 	if class.Class.ImageFamily == "" {
 		return Result{Unknown: true}
 	}
-	problems := check(class.Class, content, running)
+	problems := check(class, content, running)
 	if !class.FromManifest() || !hasPlaceholder(content) {
 		return Result{Problems: problems}
 	}
@@ -127,10 +128,10 @@ func Check(class *model.Object, running release.Release) Result {
 	return result
 }
 
-func check(class *model.Class, content string, running release.Release) []Problem {
-	family := class.ImageFamily
+func check(class *model.Object, content string, running release.Release) []Problem {
+	family := class.Class.ImageFamily
 	if family == "bottlerocket" {
-		return checkBottlerocket(content, class, running)
+		return checkBottlerocket(content, classdrift.Child(classdrift.SpecOf(class), "kubelet"), running)
 	}
 	var problems []Problem
 	switch {
