@@ -82,7 +82,7 @@ rules:
   - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [list, watch]}
   - {apiGroups: [storage.k8s.io], resources: [volumeattachments], verbs: [list]}
   - {apiGroups: [apps], resources: [deployments], verbs: [list]}
-  - {apiGroups: [""], resources: [events], verbs: [create]}
+  - {apiGroups: [""], resources: [events], verbs: [create, patch]}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [plumbline]
@@ -118,7 +118,7 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
 rules:
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [plumbline], verbs: [get, update]}
-  # For tools that do not apply Leases.
+  # The server makes its Lease, since Argo CD syncs none. A create cannot be limited by name.
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - {apiGroups: [""], resources: [secrets], resourceNames: [plumbline-ca], verbs: [get, list, watch, update]}
 ---
@@ -285,7 +285,7 @@ metadata:
 webhooks:
   - name: pools.mutate.plumbline
     admissionReviewVersions: [v1]
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     matchPolicy: Equivalent
     timeoutSeconds: 5
     clientConfig:
@@ -312,7 +312,7 @@ webhooks:
           (has(oldObject.metadata.annotations) && key in oldObject.metadata.annotations ? oldObject.metadata.annotations[key] : ''))
   - name: claims.mutate.plumbline
     admissionReviewVersions: [v1]
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     matchPolicy: Equivalent
     timeoutSeconds: 5
     clientConfig:
@@ -337,7 +337,7 @@ metadata:
 webhooks:
   - name: pools.validate.plumbline
     admissionReviewVersions: [v1]
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     matchPolicy: Equivalent
     timeoutSeconds: 5
     clientConfig:
@@ -364,7 +364,7 @@ webhooks:
           (has(oldObject.metadata.annotations) && key in oldObject.metadata.annotations ? oldObject.metadata.annotations[key] : ''))
   - name: claims.validate.plumbline
     admissionReviewVersions: [v1]
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     matchPolicy: Equivalent
     timeoutSeconds: 5
     clientConfig:
@@ -378,7 +378,7 @@ webhooks:
       - {apiGroups: [karpenter.sh], apiVersions: [v1], resources: [nodeclaims], operations: [CREATE], scope: Cluster}
   - name: classes.validate.plumbline
     admissionReviewVersions: [v1]
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     matchPolicy: Equivalent
     timeoutSeconds: 5
     clientConfig:
@@ -403,9 +403,28 @@ webhooks:
           ['plumbline/ignore', 'plumbline/strip'].exists(key,
           (has(object.metadata.annotations) && key in object.metadata.annotations ? object.metadata.annotations[key] : '') !=
           (has(oldObject.metadata.annotations) && key in oldObject.metadata.annotations ? oldObject.metadata.annotations[key] : ''))
+  - name: scale.validate.plumbline
+    admissionReviewVersions: [v1]
+    sideEffects: NoneOnDryRun
+    matchPolicy: Equivalent
+    timeoutSeconds: 5
+    clientConfig:
+      service:
+        name: plumbline
+        namespace: "plumbline"
+        port: 443
+        path: /validate
+    failurePolicy: Ignore
+    rules:
+      - {apiGroups: [karpenter.sh], apiVersions: [v1], resources: [nodepools/scale], operations: [UPDATE], scope: Cluster}
+    matchConditions:
+      - name: not-karpenter
+        expression: "!(request.userInfo.username in [\"system:serviceaccount:kube-system:karpenter\"])"
+      - name: not-deleting
+        expression: "oldObject == null || !has(oldObject.metadata.deletionTimestamp)"
   - name: deletions.validate.plumbline
     admissionReviewVersions: [v1]
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     matchPolicy: Equivalent
     timeoutSeconds: 5
     clientConfig:
@@ -426,16 +445,3 @@ webhooks:
         expression: "!(request.userInfo.username in [\"system:serviceaccount:kube-system:karpenter\"])"
       - name: not-deleting
         expression: "oldObject == null || !has(oldObject.metadata.deletionTimestamp)"
-
----
-# Source: plumbline/templates/deployment.yaml
-# The server would create this itself, but then uninstalling would leave it behind.
-apiVersion: coordination.k8s.io/v1
-kind: Lease
-metadata:
-  name: plumbline
-  namespace: "plumbline"
-  labels:
-    app.kubernetes.io/name: plumbline
-    app.kubernetes.io/instance: "plumbline"
-    app.kubernetes.io/version: "0.1.0"

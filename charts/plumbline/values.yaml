@@ -1,7 +1,7 @@
 image:
-  # The chart that `make release` packages has its image's name and digest here. In a clone, name an image that you built.
+  # The chart that `make release` packages has its image's name here. In a clone, name an image that you built.
   repository: plumbline
-  # The default is the chart's appVersion. A digest takes the place of the tag.
+  # The default is the packaged image's digest, or else the chart's appVersion. A digest takes the place of the tag.
   tag: ""
   digest: ""
   pullPolicy: IfNotPresent

@@ -89,6 +89,10 @@ type Finding struct {
 	Subject string `json:"-"`
 	// Harm ranks the findings of one severity.
 	Harm Harm `json:"-"`
+	// NamesWorkloads is true of a finding on one of Karpenter's objects that only those who may read it should see.
+	NamesWorkloads bool `json:"-"`
+	// WouldRefuse is true where only warn-only mode has made a warning of an error.
+	WouldRefuse bool `json:"-"`
 }
 
 // Harm is what happens if a finding is passed over. The greater is the worse.

@@ -2,11 +2,11 @@ package model
 
 import (
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 // DisruptionBudget is a PodDisruptionBudget.
@@ -17,7 +17,7 @@ type DisruptionBudget struct {
 	// Status is set only in a Fleet.
 	Status *BudgetStatus
 
-	selector                     *metav1.LabelSelector
+	selector                     labels.Selector
 	maxUnavailable, minAvailable Quantity
 }
 
@@ -41,17 +41,21 @@ type wireDisruptionBudget struct {
 }
 
 func (w *wireDisruptionBudget) budget() *DisruptionBudget {
+	selector, err := metav1.LabelSelectorAsSelector(w.Spec.Selector)
+	if err != nil {
+		selector = labels.Nothing()
+	}
 	return &DisruptionBudget{
 		Namespace: w.Metadata.Namespace, Name: w.Metadata.Name, AllowsUnready: w.Spec.Policy == "AlwaysAllow",
-		selector: w.Spec.Selector, maxUnavailable: w.Spec.MaxUnavailable, minAvailable: w.Spec.MinAvailable,
+		selector: selector, maxUnavailable: w.Spec.MaxUnavailable, minAvailable: w.Spec.MinAvailable,
 	}
 }
 
 func readDisruptionBudget(wire *wireDisruptionBudget) WorkloadPart { return wire.budget() }
 
 // Selects reports whether the budget is for a pod.
-func (b *DisruptionBudget) Selects(namespace string, labels map[string]string) bool {
-	return orDefault(namespace) == orDefault(b.Namespace) && selects(b.selector, labels)
+func (b *DisruptionBudget) Selects(namespace string, of labels.Labels) bool {
+	return orDefault(namespace) == orDefault(b.Namespace) && b.selector.Matches(of)
 }
 
 // NeverAllows reports whether the budget allows no eviction however many pods are healthy.
@@ -79,5 +83,32 @@ func (s *Workloads) BudgetsOf(w *Workload) []*DisruptionBudget {
 	if s == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(s.budgets[orDefault(w.Namespace)]), func(b *DisruptionBudget) bool { return !b.Selects(w.Namespace, w.Pod.Labels) })
+	var selecting []*DisruptionBudget
+	for _, b := range s.budgets[orDefault(w.Namespace)] {
+		if b.selector.Matches(w.Labels) {
+			selecting = append(selecting, b)
+		}
+	}
+	return selecting
+}
+
+// PodsUnder counts the pods that one of the set's budgets selects. An autoscaler may add any number where a template states none.
+func (s *Workloads) PodsUnder(b *DisruptionBudget) int {
+	if known, isKnown := s.podsUnder.Load(b); isKnown {
+		return known.(int)
+	}
+	pods := 0
+	for _, list := range [][]*Workload{s.all, s.daemonSets} {
+		for _, w := range list {
+			if !b.Selects(w.Namespace, w.Labels) {
+				continue
+			}
+			pods += w.Replicas
+			if w.declared && !w.StatesReplicas {
+				pods += math.MaxInt16
+			}
+		}
+	}
+	s.podsUnder.Store(b, pods)
+	return pods
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -27,20 +28,26 @@ type Fleet struct {
 	Events []Event
 
 	shared map[[32]byte]*Pod
-	// kept holds the nodes whose pods are wanted. It is nil for all.
-	kept map[string]bool
 }
 
-// KeepOnlyTroubled passes over the pods that are added later, but for those that have no node or one that is due to go.
-func (f *Fleet) KeepOnlyTroubled() {
-	isDue := map[string]bool{}
+// Troubled names the nodes that are due to go, those that have been so for longest first.
+func (f *Fleet) Troubled() []string {
+	dueSince := map[string]time.Time{}
 	for _, claim := range f.Claims {
-		isDue[claim.ProviderID] = !claim.Deleted.IsZero() || claim.Conditions.IsTrue("Drifted") || claim.Conditions.IsTrue("DisruptionReason")
+		if !claim.Deleted.IsZero() || claim.Conditions.IsTrue("Drifted") || claim.Conditions.IsTrue("DisruptionReason") {
+			dueSince[claim.ProviderID] = cmp.Or(claim.Conditions.Get("Drifted").Since, claim.Deleted)
+		}
 	}
-	f.kept = map[string]bool{"": true}
-	for _, node := range f.Nodes {
-		f.kept[node.Name] = isDue[node.ProviderID] || !node.Deleted.IsZero()
+	due := slices.DeleteFunc(slices.Clone(f.Nodes), func(node *NodeState) bool {
+		_, isDue := dueSince[node.ProviderID]
+		return !isDue && node.Deleted.IsZero()
+	})
+	slices.SortStableFunc(due, func(a, b *NodeState) int { return dueSince[a.ProviderID].Compare(dueSince[b.ProviderID]) })
+	names := make([]string, len(due))
+	for i, node := range due {
+		names[i] = node.Name
 	}
+	return names
 }
 
 // Condition is an entry of an object's status.conditions.

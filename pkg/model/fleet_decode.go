@@ -72,7 +72,7 @@ func (f *Fleet) Add(kind string, data []byte, source *Source) {
 			State: state, ProviderID: status.ProviderID, GracePeriod: spec.TerminationGracePeriod, ExpireAfter: spec.ExpireAfter,
 			LastPodEvent: status.LastPodEventTime, Capacity: capacity,
 		})
-	case kind == PodKind && status.Phase != "" && status.Phase != "Succeeded" && status.Phase != "Failed" && (f.kept == nil || f.kept[spec.NodeName]):
+	case kind == PodKind && status.Phase != "" && status.Phase != "Succeeded" && status.Phase != "Failed":
 		f.addPod(&PodState{State: state, Node: spec.NodeName, IsPending: status.Phase == "Pending", Started: status.StartTime, Priority: spec.Priority}, data)
 	case kind == VolumeAttachmentKind && spec.Source.PersistentVolumeName != "":
 		if f.Attached == nil {
@@ -92,7 +92,7 @@ func (f *Fleet) addPod(state *PodState, data []byte) {
 		f.shared = map[[32]byte]*Pod{}
 	}
 	f.shared[pod.Digest] = cmp.Or(f.shared[pod.Digest], pod)
-	state.Workload = &Workload{WorkloadRef: cmp.Or(topController(&wire.Metadata), state.WorkloadRef), Pod: f.shared[pod.Digest], Claims: wire.claims(), Replicas: 1}
+	state.Workload = &Workload{WorkloadRef: cmp.Or(topController(&wire.Metadata), state.WorkloadRef), Pod: f.shared[pod.Digest], Labels: podLabelsOf(wire.Metadata.Labels), Claims: wire.claims(), Replicas: 1}
 	f.Pods = append(f.Pods, state)
 }
 

@@ -2,7 +2,6 @@
 package model
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/plumbline-k8s/plumbline/internal/text"
@@ -23,7 +22,7 @@ const (
 
 // Plumbline's annotations.
 const (
-	// IgnoreAnnotation lists rules to silence for an object, with commas between them.
+	// IgnoreAnnotation lists an object's Excuses, with commas between them.
 	IgnoreAnnotation = "plumbline/ignore"
 	// StripAnnotation overrides the stripping mode for an object.
 	StripAnnotation = "plumbline/strip"
@@ -149,16 +148,6 @@ func (o *Object) NodeField(name string) string {
 		return "spec.template.spec." + name
 	}
 	return "spec." + name
-}
-
-// Ignores reports whether the object's annotation silences the rule.
-func (o *Object) Ignores(rule string) bool {
-	return slices.Contains(o.IgnoredRules(), rule)
-}
-
-// IgnoredRules lists the names in the ignore annotation.
-func (o *Object) IgnoredRules() []string {
-	return strings.Fields(strings.ReplaceAll(o.Annotations[IgnoreAnnotation], ",", " "))
 }
 
 // IsBeta reports whether a pool or a claim is written in the API before v1.

@@ -2,7 +2,6 @@ package model
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
@@ -66,7 +65,8 @@ func orDefault(namespace string) string { return cmp.Or(namespace, "default") }
 // Several may share a WorkloadRef: the old and new pods of a rollout, or replicas whose volumes are in different zones.
 type Workload struct {
 	WorkloadRef
-	Pod *Pod
+	Pod    *Pod
+	Labels PodLabels
 	// Claims names the PersistentVolumeClaims that the pod mounts.
 	Claims []string
 	// Replicas is how many pods are wanted or, for live pods, how many there are. It is 1 where that is not known.
@@ -75,6 +75,8 @@ type Workload struct {
 	StatesReplicas bool
 	// Live is nil where no live pod was seen.
 	Live *Presence
+	// Successor is set on the live pods of a revision that their controller is replacing. It has those of the new one.
+	Successor *Workload
 	// Source may be set once, before the workload is used.
 	Source *Source
 
@@ -85,9 +87,11 @@ type Workload struct {
 	// hasItsClaims is true where Claims holds those that the pod's templates for claims have made.
 	hasItsClaims bool
 	ignore       string
+	// shape is nil for a workload that is in no set.
+	shape *Workload
 }
 
-// Presence is what a cluster shows of a workload's pods.
+// Presence is what a cluster shows of a workload's pods. Workloads may share one.
 type Presence struct {
 	// OnPools counts the pods on each pool's nodes, by the pool's name.
 	OnPools map[string]int
@@ -95,7 +99,12 @@ type Presence struct {
 	Elsewhere int
 	// Pending counts the pods that kube-scheduler has marked as unschedulable.
 	Pending int
+
+	isShared bool
 }
+
+// Shape returns the one workload that stands for all in its set to which every pool gives the same answer.
+func (w *Workload) Shape() *Workload { return cmp.Or(w.shape, w) }
 
 // PodsOn counts the workload's live pods on the pool's nodes.
 func (w *Workload) PodsOn(pool string) int {
@@ -156,12 +165,6 @@ func (w *Workload) AtPod(field string) finding.Location {
 	}
 }
 
-// Ignores reports whether an annotation on the workload, or on its pods, silences the rule.
-func (w *Workload) Ignores(rule string) bool {
-	listed := w.ignore + "," + w.Pod.Annotations[IgnoreAnnotation]
-	return slices.Contains(strings.Fields(strings.ReplaceAll(listed, ",", " ")), rule)
-}
-
 // LivePod is one pod in a cluster that has not finished.
 type LivePod struct {
 	// Owner is the pod's top controller, or the pod itself if it has none.
@@ -169,7 +172,11 @@ type LivePod struct {
 	Name  string
 	// Pod may be swapped for another with the same Digest, so that replicas share one.
 	Pod    *Pod
+	Labels PodLabels
 	Claims []string
+	// Revision tells apart the templates that one controller has had, and Created is a Unix time.
+	Revision string
+	Created  int64
 	// Node is empty until the pod is bound.
 	Node          string
 	Unschedulable bool

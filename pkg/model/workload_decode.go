@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	fastjson "github.com/goccy/go-json"
 
@@ -27,6 +28,7 @@ type wireMeta struct {
 	Name              string `json:"name"`
 	GenerateName      string `json:"generateName"`
 	Namespace         string `json:"namespace"`
+	CreationTimestamp string `json:"creationTimestamp"`
 	DeletionTimestamp string `json:"deletionTimestamp"`
 	OwnerReferences   []struct {
 		Kind       string `json:"kind"`
@@ -174,14 +176,20 @@ func decodePod(data []byte) ([]WorkloadPart, error) {
 		return nil, nil
 	case wire.Status.Phase == "" && owner.Kind == "":
 		pod := wire.readTemplate(nil, unreadable)
-		return []WorkloadPart{&Workload{WorkloadRef: self, Pod: pod, Claims: wire.claims(), Replicas: 1, declared: true}}, nil
+		return []WorkloadPart{&Workload{WorkloadRef: self, Pod: pod, Labels: podLabelsOf(meta.Labels), Claims: wire.claims(), Replicas: 1, declared: true}}, nil
 	}
+	owner = cmp.Or(owner, self)
+	created, _ := time.Parse(time.RFC3339, meta.CreationTimestamp) // a file may have none
+	// The decoder's strings would keep the whole of the pod's JSON in memory.
 	return []WorkloadPart{&LivePod{
-		Owner:         cmp.Or(owner, self),
-		Name:          self.Name,
+		Owner:         WorkloadRef{Kind: strings.Clone(owner.Kind), Namespace: strings.Clone(owner.Namespace), Name: strings.Clone(owner.Name)},
+		Name:          strings.Clone(self.Name),
+		Labels:        podLabelsOf(meta.Labels),
+		Revision:      strings.Clone(cmp.Or(meta.Labels["pod-template-hash"], meta.Labels["rollouts-pod-template-hash"], meta.Labels["controller-revision-hash"])),
+		Created:       created.Unix(),
 		Pod:           wire.readLive(unreadable),
 		Claims:        wire.claims(),
-		Node:          wire.Spec.NodeName,
+		Node:          strings.Clone(wire.Spec.NodeName),
 		Unschedulable: wire.isUnschedulable(),
 	}}, nil
 }
@@ -299,6 +307,7 @@ func readTemplateField(holderData json.RawMessage, name string, data json.RawMes
 	}
 	return &Workload{
 		Pod:      template.readTemplate(holder.VolumeClaimTemplates, unreadable),
+		Labels:   podLabelsOf(template.Metadata.Labels),
 		Claims:   template.claims(),
 		Replicas: replicas.value, StatesReplicas: replicas.set,
 		declared: true,

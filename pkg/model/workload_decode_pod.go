@@ -110,7 +110,7 @@ func (w *wirePod) claims() []string {
 	var names []string
 	for _, volume := range w.Spec.Volumes {
 		if volume.Claim.Name != "" {
-			names = append(names, volume.Claim.Name)
+			names = append(names, strings.Clone(volume.Claim.Name))
 		}
 	}
 	return names
@@ -141,7 +141,7 @@ func withDigest(pod *Pod) *Pod {
 func (w *wirePod) read(unreadable string) *Pod {
 	spec := &w.Spec
 	pod := &Pod{
-		Labels:          sharedLabels(w.Metadata.Labels),
+
 		Annotations:     schedulingAnnotations(w.Metadata.Annotations),
 		Selector:        selectorEntries("spec.nodeSelector", spec.NodeSelector),
 		Required:        readNodeTerms("spec.affinity.nodeAffinity."+requiredField, spec.Affinity.NodeAffinity.Required),
@@ -163,21 +163,6 @@ func (w *wirePod) read(unreadable string) *Pod {
 		}
 	}
 	return pod
-}
-
-func sharedLabels(all map[string]string) map[string]string {
-	shared := map[string]string{}
-	for key, value := range all {
-		switch key {
-		case "statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index", "controller-revision-hash":
-		case "pod-template-hash", "rollouts-pod-template-hash", "controller-uid", "job-name":
-		default:
-			if provider.Domain(key) != "batch.kubernetes.io" && provider.Domain(key) != "topology.kubernetes.io" {
-				shared[key] = value
-			}
-		}
-	}
-	return shared
 }
 
 func schedulingAnnotations(all map[string]string) map[string]string {

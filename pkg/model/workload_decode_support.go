@@ -3,6 +3,7 @@ package model
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -32,7 +33,7 @@ func readPoolNode(wire *wirePoolNode) WorkloadPart {
 	if pool == "" {
 		return nil
 	}
-	return &PoolNode{Name: wire.Metadata.Name, Pool: pool}
+	return &PoolNode{Name: strings.Clone(wire.Metadata.Name), Pool: strings.Clone(pool)}
 }
 
 type wireVolumeClaim struct {

@@ -10,13 +10,12 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
 
-// Pod holds the fields of a pod that decide where it can run, and nothing that differs between replicas.
+// Pod holds the fields of a pod that decide where it can run, and nothing else, so that many workloads can share one.
 // Every Field in it is a path from the pod's root, such as spec.nodeSelector[team].
 type Pod struct {
 	// Digest is the same for Pods that say the same.
 	Digest [sha256.Size]byte
-	// Labels leaves out those that a controller gives to one replica or one run.
-	Labels map[string]string
+
 	// Annotations holds only Karpenter's and Plumbline's.
 	Annotations map[string]string
 

@@ -1,10 +1,11 @@
 package model
 
 import (
-	"crypto/sha256"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // WorkloadFacts is what is known of a set of workloads besides its parts. The zero WorkloadFacts describe files.
@@ -29,6 +30,8 @@ type Workloads struct {
 	storageClasses map[string]*StorageClass
 	runtimeClasses map[string]*RuntimeClass
 	budgets        map[string][]*DisruptionBudget // by namespace
+	podsUnder      sync.Map
+	nodesOfPool    map[string]int
 }
 
 type namespacedName struct{ namespace, name string }
@@ -44,6 +47,7 @@ type templateKey struct {
 func NewWorkloads(parts []WorkloadPart, facts WorkloadFacts) *Workloads {
 	s := &Workloads{
 		facts:          facts,
+		nodesOfPool:    map[string]int{},
 		declared:       map[templateKey]*Workload{},
 		poolOfNode:     map[string]string{},
 		claims:         map[namespacedName]*VolumeClaim{},
@@ -55,13 +59,15 @@ func NewWorkloads(parts []WorkloadPart, facts WorkloadFacts) *Workloads {
 	for _, part := range parts {
 		part.addTo(s)
 	}
-	for _, w := range slices.SortedFunc(slices.Values(s.gather()), compareWorkloads) {
+	for _, pool := range s.poolOfNode {
+		s.nodesOfPool[pool]++
+	}
+	s.all = slices.DeleteFunc(s.gather(), func(w *Workload) bool {
 		if w.Kind == DaemonSetKind {
 			s.daemonSets = append(s.daemonSets, w)
-		} else {
-			s.all = append(s.all, w)
 		}
-	}
+		return w.Kind == DaemonSetKind
+	})
 	return s
 }
 
@@ -111,98 +117,7 @@ func compareWorkloads(a, b *Workload) int {
 	if order := slices.Compare(a.Pod.Digest[:], b.Pod.Digest[:]); order != 0 {
 		return order
 	}
-	return slices.Compare(a.Claims, b.Claims)
-}
-
-// replicaKey is the same for the live pods that make one Workload.
-type replicaKey struct {
-	owner   WorkloadRef
-	pod     [sha256.Size]byte
-	volumes string
-}
-
-// gather returns the declared workloads, and one more for each set of like pods whose controller is not among them.
-func (s *Workloads) gather() []*Workload {
-	var gathered []*Workload
-	declared := map[WorkloadRef][]*Workload{}
-	for _, original := range s.declared {
-		w := *original
-		gathered = append(gathered, &w)
-		declared[w.key()] = append(declared[w.key()], &w)
-	}
-	replicas := map[replicaKey]*Workload{}
-	isReplaced := map[*Workload]bool{}
-	for _, pod := range s.pods {
-		replica := Workload{WorkloadRef: pod.Owner, Pod: pod.Pod, Claims: pod.Claims, Source: pod.Source}
-		// Pods do not say which of several templates they came from, so there they stand for themselves.
-		if templates := declared[pod.Owner.key()]; len(templates) == 1 {
-			template := templates[0]
-			if template.Kind != statefulSetKind || len(pod.Claims) <= len(template.Claims) {
-				s.count(template, pod)
-				continue
-			}
-			replica = template.mounting(pod.Claims)
-			isReplaced[template] = true
-		}
-		key := replicaKey{pod.Owner, replica.Pod.Digest, s.whereVolumesAre(pod)}
-		w := replicas[key]
-		if w == nil {
-			w = new(replica)
-			replicas[key] = w
-			gathered = append(gathered, w)
-		}
-		if slices.Compare(pod.Claims, w.Claims) < 0 {
-			w.Claims = pod.Claims // the same replica speaks for the rest, in whatever order they came
-		}
-		w.Replicas++
-		s.count(w, pod)
-	}
-	return slices.DeleteFunc(gathered, func(w *Workload) bool { return isReplaced[w] })
-}
-
-// mounting returns a replica of a StatefulSet whose claims exist already. Whatever its template becomes, it is tied to
-// where their volumes are.
-func (w *Workload) mounting(claims []string) Workload {
-	replica := *w
-	replica.Claims = claims
-	replica.hasItsClaims = true
-	replica.Replicas = 0
-	replica.Live = nil
-	return replica
-}
-
-func (s *Workloads) count(w *Workload, pod *LivePod) {
-	if w.Live == nil {
-		w.Live = &Presence{OnPools: map[string]int{}}
-	}
-	if pool := s.poolOfNode[pod.Node]; pool != "" {
-		w.Live.OnPools[pool]++
-	} else if pod.Node != "" {
-		w.Live.Elsewhere++
-	}
-	if pod.Unschedulable {
-		w.Live.Pending++
-	}
-}
-
-// whereVolumesAre is the same for pods whose volumes tie them to the same nodes.
-func (s *Workloads) whereVolumesAre(pod *LivePod) string {
-	var where []string
-	for _, name := range pod.Claims {
-		claim := s.Claim(pod.Owner.Namespace, name)
-		if claim == nil || claim.Lost || s.volumes[claim.Volume] == nil {
-			where = append(where, name)
-			continue
-		}
-		for _, term := range s.volumes[claim.Volume].Terms {
-			for _, entry := range term.Entries {
-				where = append(where, entry.Key, string(entry.Operator))
-				where = append(where, entry.Values...)
-			}
-			where = append(where, "|")
-		}
-	}
-	return strings.Join(where, " ")
+	return cmp.Or(slices.Compare(a.Claims, b.Claims), strings.Compare(a.Labels.String(), b.Labels.String()))
 }
 
 // Listed reports whether the set has every object of the kind in a cluster, so that one it lacks does not exist.
@@ -235,8 +150,8 @@ func (s *Workloads) PodsNamed(name string) []*Workload {
 			continue
 		}
 		ref := WorkloadRef{Kind: PodKind, Namespace: pod.Owner.Namespace, Name: name}
-		w := &Workload{WorkloadRef: ref, Pod: pod.Pod, Claims: pod.Claims, Replicas: 1}
-		s.count(w, pod)
+		w := &Workload{WorkloadRef: ref, Pod: pod.Pod, Labels: pod.Labels, Claims: pod.Claims, Replicas: 1, Live: new(Presence{OnPools: map[string]int{}})}
+		w.Live.add(s.placeOf(pod))
 		named = append(named, w)
 	}
 	slices.SortFunc(named, compareWorkloads)
@@ -248,13 +163,7 @@ func (s *Workloads) NodesOf(pool string) int {
 	if s == nil {
 		return 0
 	}
-	count := 0
-	for _, owner := range s.poolOfNode {
-		if owner == pool {
-			count++
-		}
-	}
-	return count
+	return s.nodesOfPool[pool]
 }
 
 // Claim returns the PersistentVolumeClaim, or nil.

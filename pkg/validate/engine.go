@@ -37,6 +37,9 @@ func New(options Options) (*Engine, error) {
 	settings := &rule.Settings{
 		Catalog: options.Catalog, OverlaysReadPoolRequirements: options.OverlaysReadPoolRequirements,
 		RuleNames: ruleNames(), IsStripMode: isStripMode, Stripped: mutate.Removed,
+		Refuses: func(r *rule.Rule) bool {
+			return options.Policy.Rules[r.Name] == finding.Error && !options.Policy.WarnOnly
+		},
 	}
 	e := &Engine{options: options, settings: settings, rules: newRuleSet()}
 	settings.FaultsUnder = e.faultsUnder

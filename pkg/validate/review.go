@@ -179,6 +179,9 @@ func (r *review) conclude() (result Result) {
 		// A repair is a create, so the errors that it leaves are news.
 		isOld[i] = isOld[i] && (!r.isRepair || faults[i].Severity != finding.Error)
 	}
+	for _, unused := range r.unusedExcuses() {
+		faults, isOld = append(faults, unused), append(isOld, false)
+	}
 	result.Skipped = policy.Heeded(r.pass.Skipped...)
 	var said causes
 	for i := range faults {
@@ -189,6 +192,7 @@ func (r *review) conclude() (result Result) {
 		said.add(current)
 		f := current.Finding(r.object)
 		known := standing{isOld: current.isOld, needsTwo: current.NeedsTwo(), mayBeRename: current.MayBeRename}
+		known.excuses = current.Excuses
 		known.doubt = func() string { return r.doubtOn(r.pass, current.Fault) }
 		if policy.decide(&f, r.object, r.circumstances, known) {
 			result.Findings = append(result.Findings, f)

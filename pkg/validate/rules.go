@@ -43,6 +43,8 @@ type Example struct {
 	Command, RepairedCommand string
 	Failing, Repaired        string
 	Before                   string
+	// Config is the plumbline.yaml that the example needs, if any.
+	Config string
 }
 
 // allRules is the one list of rules, in the order in which they run. Causes come before their effects.

@@ -2,7 +2,6 @@ package validate
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -58,6 +57,15 @@ type standing struct {
 	needsTwo, mayBeRename bool
 	// doubt returns a sentence that says what the fault assumes, or "". It may be nil.
 	doubt func() string
+	// excuses returns the entries of plumbline/ignore that name it. It may be nil.
+	excuses func() []model.Excuse
+}
+
+func (s standing) narrowExcuses() []model.Excuse {
+	if s.excuses == nil {
+		return nil
+	}
+	return s.excuses()
 }
 
 // Judge gives their verdict to findings from outside the engine, such as those of mutate.Plan, and returns those that are
@@ -81,15 +89,20 @@ func (p Policy) Judge(o *model.Object, c Circumstances, findings ...finding.Find
 func (p Policy) decide(f *finding.Finding, o *model.Object, c Circumstances, known standing) bool {
 	made := cmp.Or(rulesByName()[f.Rule], &rule.Rule{})
 	f.Severity = p.severityOf(*f, made, c.Occasion)
-	if f.Severity == Off || o != nil && o.Ignores(f.Rule) || known.isOld && (f.Severity == finding.Note || c.Occasion == InChange) {
+	isIgnored := o != nil && o.Annotations[model.IgnoreAnnotation] != "" && (o.Ignores(f.Rule) || isExcused(o, known.narrowExcuses()))
+	if f.Severity == Off || isIgnored || known.isOld && (f.Severity == finding.Note || c.Occasion == InChange) {
 		return false
 	}
 	if f.Severity == finding.Error {
 		known.needsTwo = known.needsTwo && !made.RefusesEdits
+		f.WouldRefuse = p.WarnOnly && c.Occasion.IsWrite() && p.wouldRefuse(*f, o, c, known)
 		p.weighError(f, o, c, known)
 	}
+	if f.WouldRefuse {
+		f.Remedy += " Without warnOnly, this write is refused."
+	}
 	if f.Severity == finding.Error && made.RefusesEdits && c.Occasion.IsWrite() {
-		f.Remedy += fmt.Sprintf(" To go ahead all the same, annotate the pool with %s: %s.", model.IgnoreAnnotation, f.Rule)
+		f.Remedy += " To go ahead all the same, annotate the pool with " + offered(f.Rule, known.narrowExcuses()) + "."
 	}
 	f.Location = f.Placed()
 	f.Related = slices.Clone(f.Related)
@@ -131,8 +144,14 @@ func (p Policy) weighError(f *finding.Finding, o *model.Object, c Circumstances,
 	case known.mayBeRename && c.Occasion == OnCreate:
 		soften(f, "If this is a rename, the old one's removal ends the tie.")
 	case known.needsTwo && c.Occasion == OnCreate:
-		f.Remedy += fmt.Sprintf(" If the other object changes or goes in the same sync, apply that first, or annotate this one with %s: %s.", model.IgnoreAnnotation, f.Rule)
+		f.Remedy += " If the other object changes or goes in the same sync, apply that first, or annotate this one with " + offered(f.Rule, known.narrowExcuses()) + "."
 	}
+}
+
+func (p Policy) wouldRefuse(f finding.Finding, o *model.Object, c Circumstances, known standing) bool {
+	p.WarnOnly = false
+	p.weighError(&f, o, c, known)
+	return f.Severity == finding.Error
 }
 
 // spares reports whether even a new and proven fault must not count against the object.

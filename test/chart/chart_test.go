@@ -42,7 +42,8 @@ func TestOnlyWritesOfPoolsAndOverlaysCanFailClosed(t *testing.T) {
 	}
 	want := []string{
 		"pools.mutate.plumbline Fail", "claims.mutate.plumbline Ignore", "nodes.mutate.plumbline Ignore",
-		"pools.validate.plumbline Fail", "claims.validate.plumbline Ignore", "classes.validate.plumbline Ignore", "deletions.validate.plumbline Ignore",
+		"pools.validate.plumbline Fail", "claims.validate.plumbline Ignore", "classes.validate.plumbline Ignore",
+		"scale.validate.plumbline Ignore", "deletions.validate.plumbline Ignore",
 	}
 	if !slices.Equal(hooks, want) {
 		t.Errorf("the hooks are %q, want %q", hooks, want)

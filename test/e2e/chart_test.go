@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"strings"
@@ -48,8 +49,11 @@ func TestChart(t *testing.T) {
 	in.checkDeadUnderFail()
 	in.checkEmergencyCommand()
 
+	// No garbage collector runs here to remove the Lease with its owner.
+	owner := in.kubectl("get", "leases", "-n", namespace, "-o", "jsonpath={.items[*].metadata.ownerReferences[0].uid}").Stdout
+	in.expect(in.Kubectl("", "get", "serviceaccounts", "-n", namespace, "-o", "jsonpath={.items[*].metadata.uid}"), 0, cmp.Or(owner, "an owner"))
 	in.expect(in.Exec(in.helm, "", "uninstall", "plumbline", "-n", namespace, "--wait"), 0)
-	const kinds = "all,secrets,configmaps,serviceaccounts,leases,pdb,networkpolicies,roles,rolebindings,clusterroles,clusterrolebindings,mutatingwebhookconfigurations,validatingwebhookconfigurations"
+	const kinds = "all,secrets,configmaps,serviceaccounts,pdb,networkpolicies,roles,rolebindings,clusterroles,clusterrolebindings,mutatingwebhookconfigurations,validatingwebhookconfigurations"
 	in.expect(in.Kubectl("", "get", kinds, "-A", "-o", "name"), 0, "!plumbline")
 }
 

@@ -27,9 +27,11 @@ metadata:
     {{- include "plumbline.labels" $root | nindent 4 }}
 {{- end -}}
 
+{{/* A packaged chart has its image's digest in Chart.yaml, where --reuse-values cannot keep an old one. */}}
 {{- define "plumbline.image" -}}
 {{- with .Values.image -}}
-{{- if .digest }}{{ printf "%s@%s" .repository .digest | quote }}{{ else }}{{ printf "%s:%s" .repository (default $.Chart.AppVersion .tag) | quote }}{{ end -}}
+{{- $digest := .digest | default (ternary (get ($.Chart.Annotations | default dict | toJson | fromJson) "plumbline/image-digest") "" (empty .tag)) -}}
+{{- if $digest }}{{ printf "%s@%s" .repository $digest | quote }}{{ else }}{{ printf "%s:%s" .repository (default $.Chart.AppVersion .tag) | quote }}{{ end -}}
 {{- end -}}
 {{- end -}}
 
@@ -102,7 +104,7 @@ subjects:
 {{- define "plumbline.webhook" -}}
 {{- $root := index . 0 -}}
 admissionReviewVersions: [v1]
-sideEffects: None
+sideEffects: NoneOnDryRun
 matchPolicy: Equivalent
 timeoutSeconds: {{ $root.Values.webhook.timeoutSeconds }}
 clientConfig:

@@ -121,11 +121,6 @@ spec:
   ports:
     - {name: webhook, port: {{ .Values.service.port }}, targetPort: webhook, protocol: TCP}
     - {name: metrics, port: {{ .Values.ports.metrics }}, targetPort: metrics, protocol: TCP}
----
-# The server would create this itself, but then uninstalling would leave it behind.
-apiVersion: coordination.k8s.io/v1
-kind: Lease
-{{ include "plumbline.metadata" (list . "" .Release.Namespace) }}
 {{- if .Values.podDisruptionBudget.enabled }}
 ---
 apiVersion: policy/v1

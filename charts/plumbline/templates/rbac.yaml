@@ -30,7 +30,7 @@ rules:
   {{- end }}
   {{- if not $rolesElsewhere }}
   - {apiGroups: [apps], resources: [deployments], verbs: [list]}
-  - {apiGroups: [""], resources: [events], verbs: [create]}
+  - {apiGroups: [""], resources: [events], verbs: [create, patch]}
   {{- end }}
   {{- if or $selfManaged .Values.certificates.certManager.handover }}
   - apiGroups: [admissionregistration.k8s.io]
@@ -46,7 +46,7 @@ kind: Role
 {{ include "plumbline.metadata" (list . "" .Release.Namespace) }}
 rules:
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [{{ $name }}], verbs: [get, update]}
-  # For tools that do not apply Leases.
+  # The server makes its Lease, since Argo CD syncs none. A create cannot be limited by name.
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   {{- if $selfManaged }}
   - {apiGroups: [""], resources: [secrets], resourceNames: [{{ $name }}-ca], verbs: [get, list, watch, update]}
@@ -60,7 +60,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 {{ include "plumbline.metadata" (list . "-events" "default") }}
 rules:
-  - {apiGroups: [""], resources: [events], verbs: [create]}
+  - {apiGroups: [""], resources: [events], verbs: [create, patch]}
 ---
 {{ include "plumbline.binding" (list . "-events" "default" "") }}
 ---

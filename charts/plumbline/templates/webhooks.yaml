@@ -37,6 +37,13 @@ webhooks:
       {{- include "plumbline.changesWhatIsJudged" $ | nindent 6 }}
   {{- end }}
   {{- if eq $route "validate" }}
+  - name: scale.validate.plumbline
+    {{- include "plumbline.webhook" (list $ $route) | nindent 4 }}
+    failurePolicy: Ignore
+    rules:
+      - {apiGroups: [karpenter.sh], apiVersions: [v1], resources: [nodepools/scale], operations: [UPDATE], scope: Cluster}
+    matchConditions:
+      {{- include "plumbline.othersWritesToLiveObjects" $ | nindent 6 }}
   - name: deletions.validate.plumbline
     {{- include "plumbline.webhook" (list $ $route) | nindent 4 }}
     failurePolicy: Ignore

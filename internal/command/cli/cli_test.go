@@ -64,7 +64,7 @@ func TestRuleExamples(t *testing.T) {
 			continue // the admission package runs these
 		}
 		t.Run(rule.Name, func(t *testing.T) {
-			inFolder(t, map[string]string{"failing.yaml": example.Failing, "repaired.yaml": example.Repaired, "before.yaml": example.Before})
+			inFolder(t, map[string]string{"failing.yaml": example.Failing, "repaired.yaml": example.Repaired, "before.yaml": example.Before, "plumbline.yaml": example.Config})
 			if example.Before != "" {
 				example.Command += " before.yaml"
 				example.RepairedCommand += " before.yaml"

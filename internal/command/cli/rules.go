@@ -68,6 +68,9 @@ func writeRule(w io.Writer, rule validate.Rule) {
 		fmt.Fprintf(w, " Kinds: %s.", strings.Join(rule.Kinds, ", "))
 	}
 	fmt.Fprintf(w, "\n\nWhat Karpenter does: %s\n\n", rule.Karpenter)
+	if example.Config != "" {
+		fmt.Fprintf(w, "In plumbline.yaml:\n\n```yaml\n%s```\n\n", example.Config)
+	}
 	if example.Before != "" {
 		fmt.Fprintf(w, "With these objects:\n\n```yaml\n%s```\n\n`plumbline diff` reports this change:\n\n", example.Before)
 		writeChangedLines(w, example.Before, example.Failing)

@@ -33,12 +33,12 @@ func (e *Explainer) servedBy(pool *model.Object) []servedWorkload {
 	scheduler := scheduling.New(in)
 	served := []servedWorkload{}
 	for _, w := range e.World.Workloads().All() {
-		verdict := scheduler.Serves(w, pool).Verdict
+		verdict := scheduler.Gives(w, pool)
 		if verdict == scheduling.No {
 			continue
 		}
 		hasOther := slices.ContainsFunc(scheduler.Pools(), func(other *model.Object) bool {
-			return other != pool && scheduler.Serves(w, other).Verdict != scheduling.No
+			return other != pool && scheduler.Gives(w, other) != scheduling.No
 		})
 		name := nameWorkload(w)
 		if len(served) == 0 || served[len(served)-1].workloadName != name {

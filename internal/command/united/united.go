@@ -74,7 +74,7 @@ func (u *Findings) Judge(ctx context.Context, e *inventory.Environment, change v
 func (u *Findings) withoutBorrowablePools(ctx context.Context, e *inventory.Environment, findings []finding.Finding) []finding.Finding {
 	isOnWorkload := func(f finding.Finding) bool {
 		made, _ := validate.Lookup(f.Rule) // every finding's rule is listed
-		return slices.Equal(made.Kinds, []string{rule.AnyWorkload})
+		return f.Kind != model.NodePool && slices.Contains(made.Kinds, rule.AnyWorkload)
 	}
 	if !slices.ContainsFunc(findings, isOnWorkload) {
 		return findings

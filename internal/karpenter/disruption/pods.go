@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/scheduling"
 	"github.com/plumbline-k8s/plumbline/internal/text"
@@ -70,7 +71,7 @@ func (c *Cluster) annotationOn(n *Node, pod *model.PodState) *Blocker {
 }
 
 func (c *Cluster) budgetsOf(pod *model.PodState) []*model.DisruptionBudget {
-	return slices.DeleteFunc(slices.Clone(c.fleet.Budgets), func(b *model.DisruptionBudget) bool { return !b.Selects(pod.Namespace, pod.Labels) })
+	return slices.DeleteFunc(slices.Clone(c.fleet.Budgets), func(b *model.DisruptionBudget) bool { return !b.Selects(pod.Namespace, labels.Set(pod.Labels)) })
 }
 
 func budgetNames(budgets []*model.DisruptionBudget) string {
@@ -128,17 +129,7 @@ func Protection(workloads *model.Workloads, w *model.Workload) string {
 	case len(budgets) > 1:
 		return budgetNames(budgets) + ", since Kubernetes evicts no pod that has several"
 	}
-	pods := 0
-	for _, other := range slices.Concat(workloads.All(), workloads.DaemonSets()) {
-		if !budgets[0].Selects(other.Namespace, other.Pod.Labels) {
-			continue
-		}
-		pods += other.Replicas
-		if other.IsDeclared() && !other.StatesReplicas {
-			pods += math.MaxInt16 // an autoscaler may add any number
-		}
-	}
-	if !budgets[0].AllowsNoneOf(pods) {
+	if !budgets[0].AllowsNoneOf(workloads.PodsUnder(budgets[0])) {
 		return ""
 	}
 	return budgetNames(budgets) + ", which allows no eviction"

@@ -17,6 +17,9 @@ type analysis struct {
 	exposed []*model.Object
 	earlier map[model.WorkloadRef][]*model.Workload
 	alone   map[*model.Object]*scheduling.Scheduler
+	// byShape holds the answers for workloads that have not changed themselves, and drifting those for pools.
+	byShape  map[*model.Workload]*Stranded
+	drifting map[*model.Object]bool
 }
 
 func (c *Change) analyse() []Stranded {
@@ -24,6 +27,7 @@ func (c *Change) analyse() []Stranded {
 		return nil
 	}
 	a := &analysis{Change: c, suspects: c.suspects(), alone: map[*model.Object]*scheduling.Scheduler{}}
+	a.byShape, a.drifting = map[*model.Workload]*Stranded{}, map[*model.Object]bool{}
 	sameWorkloads := c.Before.Workloads() == c.Workloads()
 	for _, pool := range c.Before.Pools() {
 		if !sameWorkloads || len(a.suspects.around(pool)) > 0 {
@@ -102,21 +106,41 @@ func (a *analysis) earlierOf(w *model.Workload) *model.Workload {
 }
 
 func (a *analysis) judge(w *model.Workload) (Stranded, bool) {
+	found, isKnown := a.byShape[w.Shape()]
+	if !isKnown {
+		found = a.strandingOf(w)
+	}
+	if a.earlier == nil {
+		a.byShape[w.Shape()] = found
+	}
+	if found == nil || w.Successor != nil && a.hasPool(w.Successor) {
+		return Stranded{}, false
+	}
+	s := *found
+	s.Workload, s.Pods = w, w.PodsOnPools()+w.PendingPods()
+	s.Fate = a.fate(s)
+	return s, true
+}
+
+func (a *analysis) hasPool(w *model.Workload) bool {
+	return slices.ContainsFunc(a.after.Pools(), func(pool *model.Object) bool { return serves(a.after, w, pool) })
+}
+
+// strandingOf returns what is the same for all workloads of a shape, or nil.
+func (a *analysis) strandingOf(w *model.Workload) *Stranded {
 	was := a.earlierOf(w)
 	if was == nil {
-		return Stranded{}, false
+		return nil
 	}
 	lost := a.lostPool(was, w)
-	fitsNow := func(pool *model.Object) bool { return serves(a.after, w, pool) }
-	if lost == nil || slices.ContainsFunc(a.after.Pools(), fitsNow) {
-		return Stranded{}, false
+	if lost == nil || a.hasPool(w) {
+		return nil
 	}
-	s := Stranded{Workload: w, Pods: w.PodsOnPools() + w.PendingPods(), Pool: lost, Culprit: a.culprit(was, w, lost)}
+	s := &Stranded{Pool: lost, Culprit: a.culprit(was, w, lost)}
 	if now := a.After().Pool(lost.Name); now != nil {
 		s.Obstacle = firstOf(a.after.Serves(w, now).Reasons)
 	}
-	s.Fate = a.fate(s)
-	return s, true
+	return s
 }
 
 // lostPool returns a pool that fitted the workload and no longer does: of several, the one with most of its pods.
@@ -168,7 +192,7 @@ func (a *analysis) withOnly(o *model.Object) *scheduling.Scheduler {
 
 // serves counts an unknown verdict too: where sizes are not known, no pool ever gets a better one.
 func serves(s *scheduling.Scheduler, w *model.Workload, pool *model.Object) bool {
-	return s.Serves(w, pool).Verdict != scheduling.No
+	return s.Gives(w, pool) != scheduling.No
 }
 
 func firstOf(reasons []scheduling.Reason) *scheduling.Reason {

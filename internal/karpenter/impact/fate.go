@@ -17,7 +17,10 @@ func (a *analysis) fate(s Stranded) disruption.Fate {
 		return disruption.Fate{Outcome: disruption.RunsOn}
 	}
 	edit := disruption.Edit{Before: host, After: a.After().Pool(host.Name), Orphans: a.Orphans, Release: a.After().Release(host.Provider)}
-	edit.Drifts = edit.After != nil && a.drifts(host, edit.After)
+	if _, isKnown := a.drifting[host]; !isKnown {
+		a.drifting[host] = edit.After != nil && a.drifts(host, edit.After)
+	}
+	edit.Drifts = a.drifting[host]
 	return edit.FateOf(a.Workloads(), s.Workload)
 }
 

@@ -86,3 +86,18 @@ func (c *Change) all() []Stranded {
 	}
 	return c.stranded
 }
+
+// Alone returns the change in which only one of the objects is written or removed, and the workloads are as they were.
+func (c *Change) Alone(o *model.Object) *Change {
+	alone := &Change{Before: c.Before, Written: []*model.Object{o}, Scheduler: c.Scheduler, Context: c.Context}
+	if slices.Contains(c.Removed, o) {
+		alone.Written, alone.Removed = nil, alone.Written
+	}
+	return alone
+}
+
+// Keeps reports whether a workload of that name is there after the change.
+func (c *Change) Keeps(workload model.WorkloadRef) bool {
+	_, isFound := slices.BinarySearchFunc(c.Workloads().All(), workload, func(w *model.Workload, ref model.WorkloadRef) int { return w.Compare(ref) })
+	return isFound
+}

@@ -53,6 +53,7 @@ type demandKey struct {
 }
 
 func (s *Scheduler) demandOf(w *model.Workload, d *dialect) *demand {
+	w = w.Shape()
 	key := demandKey{w, d}
 	if known := s.demands[key]; known != nil {
 		return known
@@ -72,6 +73,11 @@ func (s *Scheduler) demandOf(w *model.Workload, d *dialect) *demand {
 		need.doubts = append(need.doubts, doubt("the pod's %s holds a placeholder", field))
 	}
 	need.plan(d, need.placeVolumes(s.in.World.Workloads(), d))
+	// A cluster may have tens of thousands of shapes, and callers ask about one after another.
+	const mostKept = 64
+	if len(s.demands) >= mostKept {
+		clear(s.demands)
+	}
 	s.demands[key] = need
 	return need
 }

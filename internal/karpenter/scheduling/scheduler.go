@@ -39,6 +39,7 @@ type Scheduler struct {
 	machines map[machinesKey]*machines
 	domains  map[string][]string
 	drops    map[*model.Object]*Drop
+	verdicts map[verdictKey]Verdict
 	// definedKeys is nil until Aims is called.
 	definedKeys map[string]bool
 }
@@ -54,6 +55,7 @@ func New(in Input) *Scheduler {
 		machines: map[machinesKey]*machines{},
 		domains:  map[string][]string{},
 		drops:    map[*model.Object]*Drop{},
+		verdicts: map[verdictKey]Verdict{},
 	}
 }
 
@@ -160,7 +162,9 @@ func (s *Scheduler) Fits(w *model.Workload) []Fit {
 func (s *Scheduler) Verdict(w *model.Workload) Verdict {
 	best := No
 	for _, pool := range s.pools {
-		best = max(best, s.Fit(w, pool).Verdict)
+		if pool.Pool.Replicas == nil {
+			best = max(best, s.Gives(w, pool))
+		}
 		if best == Fits {
 			break
 		}
@@ -180,7 +184,7 @@ func (s *Scheduler) Serves(w *model.Workload, pool *model.Object) Fit {
 // StaticHome returns a static pool on whose nodes the pod may run, or nil.
 func (s *Scheduler) StaticHome(w *model.Workload) *model.Object {
 	for _, pool := range s.pools {
-		if pool.Pool.Replicas != nil && s.Serves(w, pool).Verdict != No {
+		if pool.Pool.Replicas != nil && s.Gives(w, pool) != No {
 			return pool
 		}
 	}

@@ -39,7 +39,7 @@ var daemonSetLost = &rule.Rule{
 				Severity: finding.Warning, Field: obstacle.PoolField(), Subject: rule.OnField("daemonsets"),
 				Cause:       "after this change " + obstacle.String(),
 				Consequence: rule.Effect("the pool's new nodes run without " + text.Some(lost)),
-				Remedy:      "If they need " + text.Plural(len(lost), "it", "them") + ", change the DaemonSet first.",
+				Remedy:      "If they need " + text.Plural(len(lost), "it", "them") + ", change the DaemonSet first.", NamesWorkloads: true,
 			})
 		}
 	},

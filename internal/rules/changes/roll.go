@@ -15,8 +15,9 @@ import (
 // rollEnd is what keeps some of a roll's nodes, or what the roll does to protected pods.
 type rollEnd struct {
 	// holds and kills are clauses.
-	holds, kills []string
-	remedy       string
+	holds, kills   []string
+	remedy         string
+	namesWorkloads bool
 }
 
 // endOfRoll goes by the earlier pools, since nodes keep the annotations and the grace period with which they were launched.
@@ -39,6 +40,7 @@ func endOfRoll(p *rule.Pass, pools ...*model.Object) (end rollEnd) {
 		}
 		grace := disruption.GracePeriod(pool)
 		for w, protection := range protectedOn(p, pool) {
+			end.namesWorkloads = true
 			if grace == "" {
 				end.holds = append(end.holds, w.String()+" is protected by "+protection)
 			} else {
@@ -48,7 +50,8 @@ func endOfRoll(p *rule.Pass, pools ...*model.Object) (end rollEnd) {
 	}
 	slices.Sort(end.holds)
 	slices.Sort(end.kills)
-	return rollEnd{slices.Compact(end.holds), slices.Compact(end.kills), end.remedy}
+	end.holds, end.kills = slices.Compact(end.holds), slices.Compact(end.kills)
+	return end
 }
 
 // protectedOn returns the workloads that run on a pool's nodes, or in files those that may, and that are never evicted.
@@ -81,6 +84,7 @@ func protectedOn(p *rule.Pass, pool *model.Object) map[model.WorkloadRef]string 
 
 // addTo tells the end of the roll after its cause.
 func (end rollEnd) addTo(f *rule.Fault) {
+	f.NamesWorkloads = end.namesWorkloads
 	tail := &f.Cause
 	if f.Consequence.Text != "" {
 		tail = &f.Consequence.Text

@@ -12,7 +12,7 @@ import (
 
 // Rules lists the rules of this package, the gravest effects first.
 func Rules() []*rule.Rule {
-	return []*rule.Rule{immutableField, WorkloadStranded, poolRemoved, classRemoved, NodesReplaced, limitBelowUsage, offeringsChanged, daemonSetLost, workloadsMove}
+	return []*rule.Rule{immutableField, WorkloadStranded, syncRefused, poolRemoved, classRemoved, NodesReplaced, limitBelowUsage, offeringsChanged, daemonSetLost, workloadsMove}
 }
 
 // usersOf lists the pools that refer to the class.

@@ -87,6 +87,9 @@ func strandedFault(p *rule.Pass, group []impact.Stranded) rule.Fault {
 		podField = cmp.Or(first.Obstacle.PodField, podField)
 		describeObstacle(p, &f, first)
 	}
+	for _, s := range group {
+		f.Workloads = append(f.Workloads, s.Workload.ShortName())
+	}
 	for _, s := range group[:min(len(group), mostRelated)] {
 		f.Related = append(f.Related, s.Workload.AtPod(podField))
 	}

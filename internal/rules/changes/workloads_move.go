@@ -47,15 +47,16 @@ func reportNewcomers(p *rule.Pass, key, value string, severity finding.Severity,
 	}
 	before, after := p.Change.Scheduler(p.Change.Before), p.Change.Scheduler(p.Change.After())
 	var names []string
+	var last model.WorkloadRef
 	isSure := false
 	for _, w := range p.Change.Workloads().All() {
 		isOnPools := w.PodsOnPools() > 0 || !p.Change.InCluster()
-		if !isOnPools || namesKey(w.Pod, key) || slices.Contains(names, w.String()) || after.Serves(w, p.Object).Verdict != scheduling.Fits {
+		if !isOnPools || namesKey(w.Pod, key) || w.WorkloadRef == last || after.Gives(w, p.Object) != scheduling.Fits {
 			continue
 		}
-		homes := slices.DeleteFunc(slices.Clone(before.Pools()), func(pool *model.Object) bool { return before.Serves(w, pool).Verdict == scheduling.No })
+		homes := slices.DeleteFunc(slices.Clone(before.Pools()), func(pool *model.Object) bool { return before.Gives(w, pool) == scheduling.No })
 		if len(homes) > 0 && !slices.ContainsFunc(homes, func(pool *model.Object) bool { return !lacksIt(pool) }) {
-			names = append(names, w.String())
+			names, last = append(names, w.String()), w.WorkloadRef
 			isSure = isSure || w.PodsOnPools() > 0 || before.Aims(w)
 		}
 	}
@@ -67,7 +68,7 @@ func reportNewcomers(p *rule.Pass, key, value string, severity finding.Severity,
 		p.Report(rule.Fault{
 			Severity: severity, Field: p.Object.NodeField("requirements"), Subject: rule.OnField("moves to " + value),
 			Cause:       "this pool can launch " + value + " nodes for " + text.Some(names) + ", which no pool could before",
-			Consequence: rule.Effect("pods that name no " + key + " can land there"), Remedy: remedy,
+			Consequence: rule.Effect("pods that name no " + key + " can land there"), Remedy: remedy, NamesWorkloads: true,
 		})
 	}
 }

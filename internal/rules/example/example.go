@@ -10,6 +10,8 @@ type Example struct {
 	Command, RepairedCommand string
 	Failing, Repaired        string
 	Before                   string
+	// Config is the plumbline.yaml that the example needs, if any.
+	Config string
 }
 
 // Replacing is checked with plumbline check, and repaired by replacing the last wrong with right.
@@ -23,6 +25,12 @@ func Replacing(wrong, right string, objects ...string) Example {
 func (e Example) Under(command string) Example {
 	e.Command = command
 	e.RepairedCommand = command
+	return e
+}
+
+// Configured is the same Example under a configuration.
+func (e Example) Configured(config string) Example {
+	e.Config = config + "\n"
 	return e
 }
 

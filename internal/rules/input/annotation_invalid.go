@@ -24,7 +24,8 @@ var AnnotationInvalid = &rule.Rule{
 }
 
 func checkIgnoredRules(p *rule.Pass) {
-	for _, name := range p.Object.IgnoredRules() {
+	for _, excuse := range p.Object.Excuses() {
+		name := excuse.Rule
 		if slices.Contains(p.Settings.RuleNames, name) {
 			continue
 		}

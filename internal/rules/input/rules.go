@@ -5,5 +5,5 @@ import "github.com/plumbline-k8s/plumbline/internal/rules/rule"
 
 // Rules lists the rules of this package.
 func Rules() []*rule.Rule {
-	return []*rule.Rule{FileUnreadable, NotRead, NoObjects, NotChecked, AnnotationInvalid, duplicateObject}
+	return []*rule.Rule{FileUnreadable, NotRead, NoObjects, NotChecked, AnnotationInvalid, IgnoreUnused, duplicateObject}
 }

@@ -2,6 +2,7 @@ package rule
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
@@ -30,6 +31,10 @@ type Fault struct {
 	// MayBeRename is true where the other object is this one under another name, and so may be about to go.
 	MayBeRename bool
 
+	// NamesWorkloads is true where the message does.
+	NamesWorkloads bool
+	// Workloads are those that the fault is about, as an Excuse names them. The annotation must name all to excuse it.
+	Workloads []string
 	// Rule is set by Report.
 	Rule *Rule
 }
@@ -63,7 +68,7 @@ func (f *Fault) Message() string {
 // Finding places the fault on its object, which is nil for a fault that is On something else.
 func (f *Fault) Finding(o *model.Object) finding.Finding {
 	found := f.Rule.Finding(f.On, f.Message(), f.Remedy)
-	found.Severity, found.Related = f.Severity, f.Related
+	found.Severity, found.Related, found.NamesWorkloads = f.Severity, f.Related, f.NamesWorkloads || f.Workloads != nil
 	found.Subject = fmt.Sprint(f.Subject)
 	if o != nil {
 		found.Location = o.At(f.Field)
@@ -83,3 +88,24 @@ func (f *Fault) Involve(other *model.Object, field string) {
 
 // NeedsTwo reports whether the fault rests on another object.
 func (f *Fault) NeedsTwo() bool { return f.RestsOn != model.GroupKind{} }
+
+// Excuses returns the narrowest entries of plumbline/ignore that together excuse the fault.
+func (f *Fault) Excuses() []model.Excuse {
+	names := f.Workloads
+	switch {
+	case names != nil:
+	case f.Others != nil:
+		for _, other := range f.Others {
+			names = append(names, other.Name)
+		}
+	case f.Subject.Topic == Label || f.Subject.Topic == ListedValues || f.Subject.Topic == Taint:
+		names = []string{f.Subject.Name}
+	default:
+		names = []string{""}
+	}
+	excuses := make([]model.Excuse, len(names))
+	for i, name := range names {
+		excuses[i] = model.Excuse{Rule: f.Rule.Name, What: name}
+	}
+	return slices.Compact(excuses)
+}

@@ -38,6 +38,8 @@ type Settings struct {
 	// RuleNames are the words that plumbline/ignore takes, and IsStripMode tells those of plumbline/strip.
 	RuleNames   []string
 	IsStripMode func(string) bool
+	// Refuses reports whether the user has made a rule refuse writes.
+	Refuses func(*Rule) bool
 	// Stripped returns the entries that an object's annotation records as removed.
 	Stripped func(*model.Object) []requirement.Entry
 	// FaultsUnder returns what the rules of the stage Object find under another release, one for each cause.

@@ -35,7 +35,7 @@ func onEdit(concerns func(*model.Workload) bool, faultOf func(*scheduling.Schedu
 			first.Remedy += " The same goes for " + text.Some(names[1:]) + "."
 		}
 		if names != nil {
-			first.RestsOn = kinds.Pool
+			first.RestsOn, first.NamesWorkloads = kinds.Pool, true
 			p.Report(first)
 		}
 	}

@@ -24,7 +24,8 @@ var noPool = &rule.Rule{
 }
 
 func (c checker) hasNoPool(w *model.Workload) bool {
-	if !c.dependsOnPools(w) || c.Scheduler.Verdict(w) != scheduling.No {
+	isOnItsWayOut := w.Successor != nil && c.Scheduler.Verdict(w.Successor) != scheduling.No
+	if !c.dependsOnPools(w) || c.Scheduler.Verdict(w) != scheduling.No || isOnItsWayOut {
 		return false
 	}
 	_, isAtLimit := c.onlyLimited(w)

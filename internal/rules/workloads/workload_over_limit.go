@@ -41,7 +41,7 @@ func hasKnownReplicas(w *model.Workload) bool {
 
 // shortfallThrough returns one in which the pool's limits have a part. A nil pool stands for any.
 func shortfallThrough(s *scheduling.Scheduler, w *model.Workload, pool *model.Object) rule.Fault {
-	if pool != nil && (pool.Pool.Limits == nil || s.Serves(w, pool).Verdict == scheduling.No) {
+	if pool != nil && (pool.Pool.Limits == nil || s.Gives(w, pool) == scheduling.No) {
 		return rule.Fault{}
 	}
 	return rule.Fault{
@@ -64,7 +64,7 @@ func shortfall(s *scheduling.Scheduler, w *model.Workload) string {
 // limitsFor stops counting once there is enough.
 func limitsFor(s *scheduling.Scheduler, w *model.Workload, resource string, enough int64) (room int64) {
 	for _, pool := range s.Pools() {
-		if room >= enough || s.Serves(w, pool).Verdict == scheduling.No {
+		if room >= enough || s.Gives(w, pool) == scheduling.No {
 			continue
 		}
 		limit, isSet := pool.Pool.Limits[resource].Thousandths()

@@ -56,7 +56,7 @@ func (c checker) describeLongWait(affected group) *rule.Fault {
 		return nil
 	}
 	for _, n := range cluster.Nodes {
-		if cluster.IsStuckStarting(n) && n.Pool != nil && c.Scheduler.Serves(w, n.Pool).Verdict != scheduling.No {
+		if cluster.IsStuckStarting(n) && n.Pool != nil && c.Scheduler.Gives(w, n.Pool) != scheduling.No {
 			cause := fmt.Sprintf("%s, and Karpenter may be counting on %s, which does not start", affected.arePending(), n.Claim.WorkloadRef)
 			return &rule.Fault{Severity: finding.Note, On: w.AtPod("spec"), Cause: cause, Remedy: "See what claim-stuck says of that."}
 		}

@@ -14,7 +14,7 @@ metadata: {name: plumbline}
 webhooks:
 - name: %s.plumbline.test
   admissionReviewVersions: [v1]
-  sideEffects: None
+  sideEffects: NoneOnDryRun
   failurePolicy: %s
   clientConfig: {url: "https://%s/%[2]s", caBundle: %[5]s}
   rules:
@@ -23,6 +23,7 @@ webhooks:
 
 // validatedOnly are further rules of the validating hook.
 const validatedOnly = `  - {apiGroups: [karpenter.sh], apiVersions: ["*"], operations: [DELETE], resources: [nodepools, nodeoverlays]}
+  - {apiGroups: [karpenter.sh], apiVersions: ["*"], operations: [UPDATE], resources: [nodepools/scale]}
   - {apiGroups: ["*"], apiVersions: ["*"], operations: [CREATE, UPDATE, DELETE], resources: [ec2nodeclasses, kwoknodeclasses]}
 `
 

@@ -24,6 +24,10 @@ func (r *review) evaluate(ctx context.Context, view *watch.Snapshot) validate.Re
 	// After a failed read the world is empty, and without the other pools every workload would seem stranded.
 	var workloads *model.Workloads
 	if r.mayNameWorkloads(world) && !r.podsAreBehind {
+		if r.withWorkloads.Acquire(ctx, 1) != nil {
+			return validate.Result{} // the time is up
+		}
+		defer r.withWorkloads.Release(1)
 		workloads = r.cluster.Workloads()
 	}
 	r.sawWorkloads = workloads != nil && !r.circumstances.SpecUnchanged

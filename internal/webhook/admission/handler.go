@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"golang.org/x/sync/semaphore"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/plumbline-k8s/plumbline/internal/rules/input"
@@ -34,21 +35,33 @@ type Cluster interface {
 	ClassesUnsettled() bool
 	Claims() watch.Claims
 	Workloads() *model.Workloads
+	Pods() watch.Pods
+}
+
+// Trail takes the warnings of writes. events.Trail is the real one.
+type Trail interface {
+	Add(o *model.Object, isNew bool, f finding.Finding)
 }
 
 // Handlers serves the three routes.
 type Handlers struct {
 	config  *config.Config
 	cluster Cluster
+	trail   Trail
 	metrics *metrics.Metrics
 	log     logr.Logger
 	gate    *gate
 	turns   *turns
+	// withWorkloads bounds the reviews that go through the workloads at once, and so their memory.
+	withWorkloads *semaphore.Weighted
 }
 
 // New returns the Handlers.
-func New(settings *config.Config, cluster Cluster, instruments *metrics.Metrics, log logr.Logger) *Handlers {
-	return &Handlers{config: settings, cluster: cluster, metrics: instruments, log: log, gate: newGate(), turns: newTurns()}
+func New(settings *config.Config, cluster Cluster, trail Trail, instruments *metrics.Metrics, log logr.Logger) *Handlers {
+	return &Handlers{
+		config: settings, cluster: cluster, trail: trail, metrics: instruments, log: log,
+		gate: newGate(), turns: newTurns(), withWorkloads: semaphore.NewWeighted(2),
+	}
 }
 
 // hook is what differs between /validate and /mutate.
@@ -86,6 +99,8 @@ type outcome struct {
 	unheard bool
 	// unchecked is set if the write was not checked in full.
 	unchecked metrics.Reason
+	// write is nil where the review was not read.
+	write *write
 }
 
 func (o *outcome) refuses() bool { return finding.Count(o.findings, finding.Error) > 0 }
@@ -104,6 +119,9 @@ func (h *Handlers) answer(hook hook) admission.HandlerFunc {
 	return func(ctx context.Context, request admission.Request) admission.Response {
 		started := time.Now()
 		var out outcome
+		if hook.name == "validate" {
+			h.readScaleAsEdit(&request)
+		}
 		switch {
 		case request.SubResource != "" || !hook.concerns(&request):
 		case visitOf(ctx).turnedAway:
@@ -160,7 +178,9 @@ func (h *Handlers) judge(ctx context.Context, hook hook, request *admission.Requ
 	case w.subject().Deleting:
 		return outcome{}
 	case h.cluster.Ready():
-		return hook.judge(ctx, w)
+		out = hook.judge(ctx, w)
+		out.write = w
+		return out
 	case w.changesNothing():
 		return outcome{}
 	default:

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -21,6 +22,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/testing/fixture"
 	"github.com/plumbline-k8s/plumbline/internal/webhook/metrics"
 	"github.com/plumbline-k8s/plumbline/internal/webhook/watch"
+	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
@@ -32,6 +34,7 @@ type fakeCluster struct {
 	onRead       func(context.Context) error
 	claims       watch.Claims
 	workloads    *model.Workloads
+	pods         watch.Pods
 	// podsFailure is what a live read of pods gives.
 	podsFailure error
 }
@@ -78,8 +81,24 @@ type harness struct {
 	handlers *Handlers
 	routes   map[string]http.Handler
 	metrics  *metrics.Metrics
+	// traced are the findings that were given to the trail.
+	traced  []finding.Finding
+	tracing sync.Mutex
 	// user sends the reviews.
 	user string
+}
+
+func (h *harness) Add(_ *model.Object, _ bool, f finding.Finding) {
+	h.tracing.Lock()
+	defer h.tracing.Unlock()
+	h.traced = append(h.traced, f)
+}
+
+func (c *fakeCluster) Pods() watch.Pods {
+	if c.pods == watch.NoPods && len(c.workloads.All()) > 0 {
+		return watch.SomePods
+	}
+	return c.pods
 }
 
 func newHarness(t testing.TB, view *watch.Snapshot, sources config.Sources) *harness {
@@ -92,7 +111,7 @@ func newHarness(t testing.TB, view *watch.Snapshot, sources config.Sources) *har
 		fakeCluster: &fakeCluster{cached: view, onRead: func(context.Context) error { return nil }, claims: watch.Claims{}},
 		metrics:     metrics.New(prometheus.NewRegistry()),
 	}
-	h.handlers = New(settings, h.fakeCluster, h.metrics, logr.Discard())
+	h.handlers = New(settings, h.fakeCluster, h, h.metrics, logr.Discard())
 	h.routes = h.handlers.Routes()
 	return h
 }

@@ -5,6 +5,7 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
 )
@@ -32,7 +33,7 @@ func keyLabel(key string) string {
 	return key
 }
 
-// record counts a review, and logs it if it is one that an operator will ask about.
+// record counts a review, and leaves a trace of what it found, since a GitOps tool shows no warning.
 func (h *Handlers) record(hook, verdict string, request *admission.Request, out outcome) {
 	kind := kindLabel(request)
 	h.metrics.Reviews.WithLabelValues(hook, kind, verdict).Inc()
@@ -50,17 +51,19 @@ func (h *Handlers) record(hook, verdict string, request *admission.Request, out 
 			h.metrics.Strips.WithLabelValues(kind, keyLabel(change.Entry.Key)).Inc()
 		}
 	}
-	if h.isWorthLogging(verdict, out) {
+	// A dry run's client has seen its warnings, and nothing came of it.
+	isIdle := verdict == verdictWarned && isDryRun(request) && out.unchecked == ""
+	if verdict != verdictAdmitted && !isIdle {
 		h.logReview(hook, verdict, request, out)
 	}
-}
-
-// isWorthLogging leaves out plain warnings, which their client has seen. In warn-only mode they are what would be refused.
-func (h *Handlers) isWorthLogging(verdict string, out outcome) bool {
-	if verdict == verdictWarned {
-		return out.unheard || out.unchecked != "" || h.config.Policy.WarnOnly
+	if verdict == verdictRefused || isDryRun(request) || out.write == nil || out.unheard || out.write.subject().Kind == model.NodeClaim {
+		return
 	}
-	return verdict != verdictAdmitted
+	for _, f := range out.findings[:min(len(out.findings), mostLogged)] {
+		if f.Severity == finding.Warning {
+			h.trail.Add(out.write.subject(), out.write.stored == nil, f)
+		}
+	}
 }
 
 func (h *Handlers) logReview(hook, verdict string, request *admission.Request, out outcome) {

@@ -16,10 +16,11 @@ import (
 )
 
 const (
-	verdictAdmitted = "admitted"
-	verdictWarned   = "warned"
-	verdictChanged  = "changed"
-	verdictRefused  = "refused"
+	verdictAdmitted    = "admitted"
+	verdictWarned      = "warned"
+	verdictChanged     = "changed"
+	verdictRefused     = "refused"
+	verdictWouldRefuse = "would-refuse"
 )
 
 // Past 4,096 characters of warnings in all, the API server cuts every one short. The two hooks share that, and leave some
@@ -48,6 +49,8 @@ func respond(request *admission.Request, out outcome, warningBytes int) (respons
 		verdict = verdictRefused
 		response.Allowed = false
 		response.Result = refusal(request, out.findings[:errorCount])
+	case out.patch == nil && slices.ContainsFunc(out.findings, func(f finding.Finding) bool { return f.WouldRefuse }):
+		verdict = verdictWouldRefuse
 	case out.patch != nil:
 		verdict = verdictChanged
 		response.Patch, _ = json.Marshal(out.patch) // it is JSON already

@@ -7,6 +7,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
 	"github.com/plumbline-k8s/plumbline/internal/rules/input"
 	"github.com/plumbline-k8s/plumbline/internal/webhook/metrics"
+	"github.com/plumbline-k8s/plumbline/internal/webhook/watch"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/validate"
 )
@@ -55,7 +56,7 @@ func (h *Handlers) validate(ctx context.Context, w *write) outcome {
 func (r *review) doubtfulKinds() []model.GroupKind {
 	o := r.subject()
 	var doubtful []model.GroupKind
-	mayStrand := r.isUpdate() && len(r.cluster.Workloads().All()) > 0
+	mayStrand := r.isUpdate() && r.cluster.Pods() == watch.SomePods
 	if o.Overlay != nil || o.Kind == model.NodeClaim || r.isDeletion() || mayStrand {
 		doubtful = append(doubtful, kinds.Pool)
 	}
@@ -99,6 +100,9 @@ func (r *review) conclude(ctx context.Context) outcome {
 	out := r.outcomeOf(r.confirmWorkloads(ctx, result))
 	if r.podsAreBehind {
 		out.add(r.unchecked(o.At(""), metrics.Unconfirmed, "Plumbline's view of the pods has fallen behind, so what it does to workloads is not known"))
+	}
+	if r.stored != nil && !r.circumstances.SpecUnchanged && r.cluster.Pods() == watch.TooManyPods {
+		out.add(r.unchecked(o.At(""), metrics.TooManyPods, "the cluster has more pods than Plumbline's memory limit allows for, so what it does to workloads is not known"))
 	}
 	if r.readFailed {
 		out.add(outcome{unchecked: metrics.Unconfirmed, findings: r.config.Policy.Judge(o, r.circumstances, input.NotCompared(o))})

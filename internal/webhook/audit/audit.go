@@ -2,6 +2,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime/debug"
@@ -12,6 +13,7 @@ import (
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
+	"github.com/plumbline-k8s/plumbline/internal/webhook/events"
 	"github.com/plumbline-k8s/plumbline/internal/webhook/metrics"
 	"github.com/plumbline-k8s/plumbline/internal/webhook/watch"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
@@ -49,7 +51,7 @@ type Auditor struct {
 func (a *Auditor) Run(ctx context.Context) {
 	defer a.Metrics.OpenFindings.Reset()
 	audits := make(chan []*corev1.Event, 1)
-	go newEventWriter(a.Events, a.Log).run(ctx, audits)
+	go events.NewBacklog(a.Events, a.Log).Run(ctx, audits)
 	for {
 		select {
 		case <-ctx.Done():
@@ -90,30 +92,30 @@ func (a *Auditor) audit(ctx context.Context) []*corev1.Event {
 	view := a.Store.Snapshot()
 	findings := a.check(ctx, view)
 	a.Metrics.OpenFindings.Reset()
-	var events []*corev1.Event
+	var open []*corev1.Event
 	for _, f := range findings {
 		o := objectOf(f, view)
 		kind := "workload" // these are of any kind, and a label's values must be few
 		isNode := f.Kind == model.NodeKind || f.Kind == model.NodeClaim
-		if o != nil || isNode {
-			kind = f.Kind
+		if o != nil || isNode || f.Kind == "" {
+			kind = cmp.Or(f.Kind, "cluster")
 		}
 		a.Metrics.OpenFindings.WithLabelValues(kind, f.Rule, string(f.Severity)).Inc()
 		switch {
 		case f.Severity == finding.Note:
+		case f.Kind == "": // there is no object to put an Event on
+			a.Log.Info("the audit found a fault of the cluster", "finding", f.String())
 		case o != nil:
-			events = append(events, eventOn(o, f))
+			open = append(open, events.On(o, f))
 		case isNode:
 			// Its cause may name a workload, which not everyone who reads this Event may see.
-			made, _ := validate.Lookup(f.Rule) // every finding's rule is listed
-			f.Message, f.Remedy = made.Summary, "Run plumbline explain node/"+f.Name+"."
-			events = append(events, workloadEvent(f))
+			open = append(open, events.OnWorkload(events.Summary(f, "Run plumbline explain node/"+f.Name+".")))
 		default:
-			events = append(events, workloadEvent(f))
+			open = append(open, events.OnWorkload(f))
 		}
 	}
 	a.Metrics.LastAudit.SetToCurrentTime()
-	return events
+	return open
 }
 
 // check returns the open findings, with the gravest first.

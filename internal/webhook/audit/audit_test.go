@@ -2,8 +2,10 @@ package audit
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,10 +19,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/config"
 	"github.com/plumbline-k8s/plumbline/internal/testing/fixture"
+	"github.com/plumbline-k8s/plumbline/internal/webhook/events"
 	"github.com/plumbline-k8s/plumbline/internal/webhook/metrics"
 	"github.com/plumbline-k8s/plumbline/internal/webhook/watch"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
@@ -54,10 +58,26 @@ func (e *fakeEvents) Create(_ context.Context, event *corev1.Event, _ metav1.Cre
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.attempts++
+	if e.failure == nil && e.named(event.Name) != nil {
+		return nil, apierrors.NewAlreadyExists(corev1.Resource("events"), event.Name)
+	}
 	if e.failure == nil {
 		e.created = append(e.created, event)
 	}
 	return event, e.failure
+}
+
+func (e *fakeEvents) named(name string) *corev1.Event {
+	if at := slices.IndexFunc(e.created, func(event *corev1.Event) bool { return event.Name == name }); at >= 0 {
+		return e.created[at]
+	}
+	return nil
+}
+
+func (e *fakeEvents) Patch(_ context.Context, name string, _ types.PatchType, patch []byte, _ metav1.PatchOptions, _ ...string) (*corev1.Event, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.named(name), json.Unmarshal(patch, e.named(name))
 }
 
 func (e *fakeEvents) failWith(err error) {
@@ -120,15 +140,15 @@ func brokenPool(name string) string {
 	return fixture.Pool(name, "@capacity In spot", "@capacity In on-demand")
 }
 
-func TestAFaultIsToldOnceAndCountedWhileOpen(t *testing.T) {
+func TestAFaultIsRenewedAndCountedWhileOpen(t *testing.T) {
 	inBubble(t, config.Sources{}, func(a audited) {
 		a.store(brokenPool("web"), fixture.Pool("good"))
 		events := a.after(quiet)
 		if len(events) != 1 || events[0].InvolvedObject.UID != "web" || events[0].Reason != "PlumblineError" || !strings.Contains(events[0].Message, "requirement-conflict") {
 			a.Fatalf("got %+v", events)
 		}
-		if events := a.after(3 * time.Hour); len(events) != 1 {
-			a.Errorf("later audits repeated it: %d Events", len(events))
+		if events := a.after(3 * time.Hour); len(events) != 1 || events[0].Count != 3 || time.Since(events[0].LastTimestamp.Time) > time.Hour {
+			a.Errorf("two later audits left %+v", events)
 		}
 		if open := testutil.ToFloat64(a.metrics.OpenFindings.WithLabelValues("NodePool", "requirement-conflict", "error")); open != 1 {
 			a.Errorf("the gauge is %v", open)
@@ -137,6 +157,10 @@ func TestAFaultIsToldOnceAndCountedWhileOpen(t *testing.T) {
 		a.after(2 * quiet)
 		if series := testutil.CollectAndCount(a.metrics.OpenFindings); series != 0 {
 			a.Errorf("the gauge keeps %d series after the repair", series)
+		}
+		a.store(brokenPool("web"))
+		if events := a.after(2 * quiet); len(events) != 1 || events[0].Count != 4 {
+			a.Errorf("the fault's return left %+v", events)
 		}
 	})
 }
@@ -148,15 +172,15 @@ func TestEventsAreRateLimited(t *testing.T) {
 			pools = append(pools, brokenPool(fmt.Sprint("pool-", i)))
 		}
 		a.store(pools...)
-		if got := len(a.after(quiet)); got != eventBurst {
-			a.Errorf("got %d Events at once, want %d", got, eventBurst)
+		if got := len(a.after(quiet)); got != events.Burst {
+			a.Errorf("got %d Events at once, want %d", got, events.Burst)
 		}
-		if got := len(a.after(10 * eventInterval)); got != eventBurst+10 {
+		if got := len(a.after(10 * events.Interval)); got != events.Burst+10 {
 			a.Errorf("got %d Events after ten intervals", got)
 		}
-		events := a.after(100 * eventInterval)
-		if len(events) != len(pools) || events[len(events)-1].Reason != "PlumblineWarning" {
-			a.Errorf("got %d Events, want %d with the warning last", len(events), len(pools))
+		all := a.after(100 * events.Interval)
+		if len(all) != len(pools) || all[len(all)-1].Reason != "PlumblineWarning" {
+			a.Errorf("got %d Events, want %d with the warning last", len(all), len(pools))
 		}
 	})
 }
@@ -168,7 +192,7 @@ func TestAFailedEvent(t *testing.T) {
 			a.store(brokenPool("web"))
 			a.after(quiet)
 			a.events.failWith(nil)
-			if got := len(a.after(eventRetry)); got != 1 {
+			if got := len(a.after(events.Retry)); got != 1 {
 				a.Errorf("got %d Events", got)
 			}
 		})

@@ -16,6 +16,7 @@ const (
 	Overloaded   Reason = "overloaded"
 	Unconfirmed  Reason = "unconfirmed"
 	ClaimsUnseen Reason = "claims-unseen"
+	TooManyPods  Reason = "too-many-pods"
 	Undecodable  Reason = "undecodable"
 	Panic        Reason = "panic"
 )
@@ -67,7 +68,7 @@ func New(registerer prometheus.Registerer) *Metrics {
 		}),
 	}
 	// Prometheus sees no increase in a series that is born at one, so an alert would miss the first incident.
-	for _, reason := range []Reason{NotReady, Timeout, Overloaded, Unconfirmed, ClaimsUnseen, Undecodable, Panic} {
+	for _, reason := range []Reason{NotReady, Timeout, Overloaded, Unconfirmed, ClaimsUnseen, TooManyPods, Undecodable, Panic} {
 		m.Unchecked.WithLabelValues(string(reason))
 	}
 	return m

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime/debug"
 	"strconv"
 	"time"
 
@@ -25,6 +26,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/source/config"
 	"github.com/plumbline-k8s/plumbline/internal/webhook/admission"
 	"github.com/plumbline-k8s/plumbline/internal/webhook/audit"
+	"github.com/plumbline-k8s/plumbline/internal/webhook/events"
 	"github.com/plumbline-k8s/plumbline/internal/webhook/metrics"
 	"github.com/plumbline-k8s/plumbline/internal/webhook/watch"
 )
@@ -55,6 +57,7 @@ func Run(stop context.Context, options Options) error {
 		Target:             settings.Target,
 		MinValuesPolicy:    settings.MinValuesPolicy,
 		KarpenterNamespace: options.KarpenterNamespace,
+		MemoryLimit:        debug.SetMemoryLimit(-1),
 		Log:                log.WithName("watch"),
 	})
 	if err != nil {
@@ -64,9 +67,14 @@ func Run(stop context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
+	clients, err := kubernetes.NewForConfig(restConfig)
+	if err != nil {
+		return err
+	}
+	trail := events.NewTrail(clients.CoreV1(), store.Cached, log.WithName("events"))
 	instruments := metrics.New(ctrlmetrics.Registry)
 	instruments.TrackCertificate(func() float64 { return expiry(certificates) })
-	routes := admission.New(settings, store, instruments, log.WithName("admission")).Routes()
+	routes := admission.New(settings, store, trail, instruments, log.WithName("admission")).Routes()
 	routes["/"] = http.NotFoundHandler() // so that a wrong path gets the limits too
 	for path, handler := range routes {
 		mgr.GetWebhookServer().Register(path, limitConnections(stop, handler))
@@ -74,6 +82,7 @@ func Run(stop context.Context, options Options) error {
 	auditor := &audit.Auditor{
 		Engine:   settings.Engine,
 		Store:    store,
+		Events:   clients.CoreV1(),
 		Metrics:  instruments,
 		Log:      log.WithName("audit"),
 		Interval: options.AuditInterval,
@@ -90,8 +99,9 @@ func Run(stop context.Context, options Options) error {
 	}
 	err = errors.Join(
 		mgr.Add(store),
+		mgr.Add(trail),
 		mgr.Add(manager.RunnableFunc(certificates.Start)),
-		addAudit(mgr, auditor, options),
+		addAudit(mgr, auditor, clients, options),
 		addPlainServer(mgr, "probes", options.ProbeAddress, probeRoutes(ready)),
 		addPlainServer(mgr, "metrics", options.MetricsAddress, metricsRoutes()),
 	)
@@ -147,18 +157,14 @@ func splitAddress(address string) (host string, port int, valid bool) {
 	return host, port, err == nil && port > 0
 }
 
-func addAudit(mgr manager.Manager, auditor *audit.Auditor, options Options) error {
+func addAudit(mgr manager.Manager, auditor *audit.Auditor, clients kubernetes.Interface, options Options) error {
 	if options.AuditInterval <= 0 {
 		return nil
 	}
-	clients, err := kubernetes.NewForConfig(mgr.GetConfig())
-	if err != nil {
-		return err
-	}
-	auditor.Events = clients.CoreV1()
+
 	return mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
 		if options.LeaderElect {
-			return auditor.RunAsLeader(ctx, clients.CoordinationV1(), options.Namespace, options.Name)
+			return auditor.RunAsLeader(ctx, clients.CoordinationV1(), options.Namespace, options.Name, audit.OwnAccount(ctx, clients.AuthenticationV1(), options.Namespace))
 		}
 		auditor.Run(ctx)
 		return nil

@@ -95,9 +95,7 @@ func (c *collection) View(object metav1.Object) entry {
 	// These two are each as large as the object, and no rule reads them.
 	u.SetManagedFields(nil)
 	unstructured.RemoveNestedField(u.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
-	if !model.IsClassKind(c.kind.Name) {
-		unstructured.RemoveNestedField(u.Object, "status", "conditions")
-	}
+
 	data, _ := u.MarshalJSON()       // it was JSON a moment ago
 	decoded, _ := model.Decode(data) // only what is not JSON fails
 	return entry{object: decoded, state: c.stateOf(u), revision: u.GetResourceVersion()}

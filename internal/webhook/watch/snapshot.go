@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
 )
@@ -39,11 +40,11 @@ func (s *Store) invalidate() {
 
 // schemaChanged needs the lock.
 func (s *Store) schemaChanged() {
-	var kinds []*release.Kind
+	var followed []*release.Kind
 	for _, name := range slices.Sorted(maps.Keys(s.kinds)) {
-		kinds = append(kinds, s.kinds[name].kind)
+		followed = append(followed, s.kinds[name].kind)
 	}
-	s.schema = release.NewSchema(kinds...)
+	s.schema = release.NewSchema(followed...)
 	s.invalidate()
 }
 
@@ -79,4 +80,9 @@ func signal(wake chan<- struct{}) {
 	case wake <- struct{}{}:
 	default:
 	}
+}
+
+// Cached returns the stored object of another's kind and name, or nil.
+func (s *Store) Cached(like *model.Object) *model.Object {
+	return s.Snapshot().World.Get(kinds.Of(like), like.Name)
 }

@@ -34,7 +34,9 @@ type Options struct {
 	MinValuesPolicy model.MinValuesPolicy
 	// KarpenterNamespace is where to look for the controller; empty means everywhere.
 	KarpenterNamespace string
-	Log                logr.Logger
+	// MemoryLimit is in bytes. Zero stands for none.
+	MemoryLimit int64
+	Log         logr.Logger
 }
 
 // Store follows the cluster. It starts and stops a watch as each CRD arrives and leaves.
@@ -98,7 +100,7 @@ func New(config *rest.Config, options Options) (*Store, error) {
 	}
 	return &Store{
 		typed:     typedClient,
-		workloads: newWorkloadIndex(options.Log),
+		workloads: newWorkloadIndex(options.Log, options.MemoryLimit),
 		options:   options,
 		client:    client,
 		dynamic:   dynamicClient,

@@ -35,6 +35,7 @@ type workloadIndex struct {
 	// podsListed is signalled once the server has been allowed to list pods.
 	podsListed chan struct{}
 	shared     sharedPods
+	room       podRoom
 
 	mu     sync.Mutex
 	byKind map[string]*partMirror
@@ -42,9 +43,10 @@ type workloadIndex struct {
 	built *model.Workloads
 }
 
-func newWorkloadIndex(log logr.Logger) *workloadIndex {
+func newWorkloadIndex(log logr.Logger, memoryLimit int64) *workloadIndex {
 	index := &workloadIndex{
 		log:        log,
+		room:       podRoom{limit: memoryLimit, overflowed: make(chan struct{}, 1)},
 		changed:    make(chan struct{}, 1),
 		podsListed: make(chan struct{}, 1),
 		shared:     sharedPods{byDigest: map[[sha256.Size]byte]weak.Pointer[model.Pod]{}},
@@ -66,7 +68,7 @@ func (s *Store) followWorkloads(ctx context.Context) {
 	pods := partFeed(index, model.PodKind, core.Pods(metav1.NamespaceAll))
 	pods.fields = unfinishedPods
 	pods.isInterrupted = &index.byKind[model.PodKind].isInterrupted
-	go pods.run(ctx)
+	go index.followPods(ctx, pods.run)
 	select {
 	case <-ctx.Done():
 		return
@@ -100,7 +102,7 @@ func (s *Store) Workloads() *model.Workloads {
 	index := s.workloads
 	index.mu.Lock()
 	defer index.mu.Unlock()
-	if !index.byKind[model.PodKind].synced || !index.byKind[model.NodeKind].synced {
+	if !index.seesPods() {
 		return nil
 	}
 	if index.built == nil {
@@ -112,7 +114,7 @@ func (s *Store) Workloads() *model.Workloads {
 // build needs the lock.
 func (index *workloadIndex) build() *model.Workloads {
 	facts := model.WorkloadFacts{Listed: map[string]bool{}}
-	var parts []model.WorkloadPart
+	parts := make([]model.WorkloadPart, 0, len(index.byKind[model.PodKind].parts))
 	for kind, mirror := range index.byKind {
 		facts.Listed[kind] = mirror.synced
 		for _, part := range mirror.parts {
@@ -132,7 +134,7 @@ func (index *workloadIndex) hasTried() bool {
 	index.mu.Lock()
 	defer index.mu.Unlock()
 	if pods := index.byKind[model.PodKind]; !pods.synced {
-		return pods.tried()
+		return pods.tried() || index.room.isFull.Load()
 	}
 	for _, mirror := range index.byKind {
 		if !mirror.tried() {
@@ -165,6 +167,9 @@ func (m *partMirror) View(object metav1.Object) namedPart {
 	part, _ := model.DecodeLivePart(m.kind, data) // only what is not JSON fails
 	if pod, isPod := part.(*model.LivePod); isPod {
 		pod.Pod = m.index.shared.share(pod.Pod)
+		if !m.index.room.takeOne(m.index.shared.count()) {
+			part = nil
+		}
 	}
 	return namedPart{name: types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}, part: part}
 }
@@ -172,6 +177,7 @@ func (m *partMirror) View(object metav1.Object) namedPart {
 func (m *partMirror) Put(named namedPart) {
 	m.index.mu.Lock()
 	defer m.index.mu.Unlock()
+	defer m.counted()
 	// Most events are changes of status, which leave the part as it was.
 	if reflect.DeepEqual(m.parts[named.name], named.part) {
 		return
@@ -189,6 +195,7 @@ func (m *partMirror) Remove(named namedPart) { m.Put(namedPart{name: named.name}
 func (m *partMirror) Replace(all []namedPart, _ string) {
 	m.index.mu.Lock()
 	defer m.index.mu.Unlock()
+	defer m.counted()
 	m.parts = make(map[types.NamespacedName]model.WorkloadPart, len(all))
 	for _, named := range all {
 		if named.part != nil {
@@ -229,6 +236,12 @@ func (s *sharedPods) share(pod *model.Pod) *model.Pod {
 	s.byDigest[pod.Digest] = weak.Make(pod)
 	goruntime.AddCleanup(pod, s.forget, pod.Digest)
 	return pod
+}
+
+func (s *sharedPods) count() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.byDigest)
 }
 
 func (s *sharedPods) forget(digest [sha256.Size]byte) {
