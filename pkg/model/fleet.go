@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
 )
 
@@ -28,6 +29,7 @@ type Fleet struct {
 	Events []Event
 
 	shared map[[32]byte]*Pod
+	words  text.Interner
 }
 
 // Troubled names the nodes that are due to go, those that have been so for longest first.

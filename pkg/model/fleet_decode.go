@@ -57,7 +57,7 @@ func (f *Fleet) Add(kind string, data []byte, source *Source) {
 	}
 	meta, spec, status := &wire.Metadata, &wire.Spec, &wire.Status
 	state := State{
-		WorkloadRef: WorkloadRef{Kind: kind, Namespace: meta.Namespace, Name: meta.Name}, Labels: meta.Labels, Annotations: meta.Annotations,
+		WorkloadRef: WorkloadRef{Kind: kind, Namespace: meta.Namespace, Name: meta.Name}, Labels: f.words.Map(meta.Labels), Annotations: meta.Annotations,
 		Finalizers: meta.Finalizers, Created: meta.CreationTimestamp, Deleted: meta.DeletionTimestamp, Conditions: status.Conditions, Source: source,
 	}
 	// Others' annotations can be long, and may hold secrets.

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
+	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
 	"github.com/plumbline-k8s/plumbline/pkg/release"
@@ -19,24 +20,21 @@ import (
 
 var claimsCRD = kinds.CRDName(kinds.Claim)
 
-// mostWords keeps label values that are used once from adding up.
-const mostWords = 10_000
-
 // claimIndex mirrors the metadata of NodeClaims. Their specs list hundreds of instance types each, and are never read.
 type claimIndex struct {
-	kind *release.Kind
+	kind  *release.Kind
+	words text.Interner
 
 	mu sync.Mutex
 	progress
 	byName map[string]*model.Object
-	words  map[string]string
 	// grouped is nil after a change, until someone asks.
 	grouped Claims
 }
 
 // followClaims starts a watch. Until it has listed, the claims of the one before stand, if there was one.
 func (s *Store) followClaims(ctx context.Context, kind *release.Kind, before *claimIndex) *claimIndex {
-	index := &claimIndex{kind: kind, byName: map[string]*model.Object{}, words: map[string]string{}}
+	index := &claimIndex{kind: kind, byName: map[string]*model.Object{}}
 	if before != nil {
 		before.mu.Lock()
 		index.byName = maps.Clone(before.byName)
@@ -61,35 +59,11 @@ func (c *claimIndex) View(claim metav1.Object) *model.Object {
 		APIVersion:  resourceOf(c.kind).GroupVersion().String(),
 		Kind:        model.NodeClaim,
 		Name:        claim.GetName(),
-		Labels:      c.interned(claim.GetLabels()),
-		Annotations: c.interned(annotations),
+		Labels:      c.words.Map(claim.GetLabels()),
+		Annotations: c.words.Map(annotations),
 		Deleting:    claim.GetDeletionTimestamp() != nil,
 		Provider:    provider.Core,
 	}
-}
-
-// interned shares the keys and values that thousands of objects repeat.
-func (c *claimIndex) interned(pairs map[string]string) map[string]string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if len(c.words) > mostWords {
-		clear(c.words)
-	}
-	shared := make(map[string]string, len(pairs))
-	for key, value := range pairs {
-		shared[c.word(key)] = c.word(value)
-	}
-	return shared
-}
-
-// word needs the lock.
-func (c *claimIndex) word(text string) string {
-	known, found := c.words[text]
-	if found {
-		return known
-	}
-	c.words[text] = text
-	return text
 }
 
 func (c *claimIndex) Put(claim *model.Object) {
