@@ -12,7 +12,7 @@ RELEASED := e08d848
 LDFLAGS := -s -w -X github.com/plumbline-k8s/plumbline/internal/version.linked=$(VERSION)
 # The oracle's module follows the newest Karpenter, which needs a newer Go than the product does.
 IN_ORACLE := cd test/oracle && export GOTOOLCHAIN=go1.27.3 &&
-BUILD_TAGS := kwok,compat,renderings
+BUILD_TAGS := kwok,argocd,compat,renderings
 RELEASE_SETTINGS = $(foreach name,VERSION LDFLAGS PLATFORMS ARCHS IMAGE IMAGE_REPOSITORY SOURCE_URL,$(name)='$($(name))')
 
 # One set of flags for every target, so that they share a build cache.
@@ -22,7 +22,7 @@ export PLUMBLINE_BIN := $(CURDIR)/bin
 # The linter caches findings with their absolute paths, so a cache shared with another checkout reports that one's files.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/.lint-cache
 
-.PHONY: build demo quick test compat renderings race e2e oracle fuzz bench lint generate releases release image dist clean
+.PHONY: build demo quick test compat renderings race e2e argocd oracle fuzz bench lint generate releases release image dist clean
 
 build: ## the CLI and the server, in bin/
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
@@ -53,6 +53,13 @@ race: ## the fault tests, with the server under the race detector
 e2e: build ## the real Karpenter controller behind the webhook; Linux only
 	KUBEBUILDER_ASSETS="$$(hack/tool kubernetes)" KWOK="$$(hack/tool kwok)" KARPENTER_SOURCE="$$(hack/tool karpenter-source)" \
 		go test -count=1 -timeout 30m -tags kwok -exec $(CURDIR)/hack/isolate -run TestKarpenter ./test/e2e
+
+argocd: build ## real Argo CD syncs the chart, and pools through the webhook; Linux only
+	@# The test has no network, so what it would fetch is fetched first.
+	hack/tool helm >/dev/null
+	go -C test/crds mod download $$(awk '/^require/ {print $$2 "@" $$3}' test/crds/go.mod)
+	KUBEBUILDER_ASSETS="$$(hack/tool kubernetes)" ARGOCD="$$(hack/tool argocd)" REDIS_SERVER="$$(hack/tool redis-server)" \
+		go test -count=1 -timeout 30m -tags argocd -exec $(CURDIR)/hack/isolate -run TestArgoCD ./test/e2e $(ARGOCDFLAGS)
 
 oracle: ## the property tests against Karpenter's own code, on WORLDS worlds each, and its scheduler on SCHEDULING_WORLDS
 	$(IN_ORACLE) go test -count=1 -timeout 120m . -rapid.checks=$(WORLDS)
