@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [renderings, kwok, compat]
+  build-tags: [renderings, kwok, compat, argocd]
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, depguard, errorlint, gochecknoinits, gocritic, intrange, makezero, misspell, nilerr, nolintlint, predeclared, revive, unconvert, unparam, wastedassign]

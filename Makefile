@@ -9,7 +9,7 @@ SCHEDULING_WORLDS ?= 10000
 FUZZTIME ?= 30s
 # The commit of the last release, which make compat compares with.
 RELEASED := e08d848
-LDFLAGS := -s -w -X github.com/plumbline-k8s/plumbline/internal/version.linked=$(VERSION)
+LDFLAGS := -s -w -X github.com/plumbline-k8s/plumbline/internal/version.linked=$(VERSION) -X github.com/plumbline-k8s/plumbline/internal/version.Source=$(SOURCE_URL)
 # The oracle's module follows the newest Karpenter, which needs a newer Go than the product does.
 IN_ORACLE := cd test/oracle && export GOTOOLCHAIN=go1.27.3 &&
 BUILD_TAGS := kwok,argocd,compat,renderings

@@ -75,7 +75,18 @@ func join(items []string, last string) string {
 
 // Count writes "1 node" or "3 nodes".
 func Count(n int, noun string) string {
+	if strings.HasSuffix(noun, "s") {
+		return strconv.Itoa(n) + " " + Plural(n, noun, noun+"es")
+	}
 	return strconv.Itoa(n) + " " + Plural(n, noun, noun+"s")
+}
+
+// Few names one or two items, and counts more: "3 pools".
+func Few(items []string, noun string) string {
+	if len(items) > 2 {
+		return Count(len(items), noun)
+	}
+	return And(items)
 }
 
 // Plural picks the form that agrees with n.

@@ -3,6 +3,9 @@ package version
 
 import "runtime/debug"
 
+// Source is the repository, whose docs reports link to. The linker sets a fork's.
+var Source = "https://github.com/plumbline-k8s/plumbline"
+
 // linked is set by the linker in release builds.
 var linked string
 

@@ -93,6 +93,8 @@ type Finding struct {
 	NamesWorkloads bool `json:"-"`
 	// WouldRefuse is true where only warn-only mode has made a warning of an error.
 	WouldRefuse bool `json:"-"`
+	// Impacts are what the message says of pools, for summaries.
+	Impacts []Impact `json:"-"`
 }
 
 // Harm is what happens if a finding is passed over. The greater is the worse.
@@ -124,6 +126,8 @@ func (f Finding) String() string {
 type Skip struct {
 	Rule   string `json:"rule"`
 	Reason string `json:"reason"`
+	// IsUnavoidable is true where no further input would let the rule run.
+	IsUnavoidable bool `json:"-"`
 }
 
 // Sort puts the gravest findings first, and of those the most harmful. It otherwise keeps their order.

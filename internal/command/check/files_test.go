@@ -8,6 +8,7 @@ import (
 
 	"github.com/plumbline-k8s/plumbline/internal/command/check"
 	"github.com/plumbline-k8s/plumbline/internal/command/report"
+	"github.com/plumbline-k8s/plumbline/internal/command/terminal"
 	"github.com/plumbline-k8s/plumbline/internal/source/config"
 	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
 	"github.com/plumbline-k8s/plumbline/internal/source/tree"
@@ -121,7 +122,7 @@ func TestMessagesAboutRenderings(t *testing.T) {
 		testrepo.Enter(t, mixedRepository())
 		_, r := checkFolder(t, "")
 		const colour = false
-		if err := r.Write(&out, "text", colour); err != nil {
+		if err := r.Write(&out, "text", terminal.Screen{Colour: colour}); err != nil {
 			t.Fatal(err)
 		}
 	})
@@ -191,7 +192,7 @@ func TestAFaultThatOneLineGivesSeveralPoolsIsPrintedOnce(t *testing.T) {
 	testrepo.Enter(t, testrepo.Files{"Chart.yaml": chartFile, "templates/p.yaml": "{{ range list `a` `b` }}\n---\n" + poolOn("{{ . }}", "x86") + "{{ end }}"})
 	_, r := checkFolder(t, "")
 	var out strings.Builder
-	if err := r.Write(&out, "text", false); err != nil {
+	if err := r.Write(&out, "text", terminal.Screen{}); err != nil {
 		t.Fatal(err)
 	}
 	if len(r.Findings) != 2 || strings.Count(out.String(), "never x86") != 1 || !strings.Contains(out.String(), "2 NodePools (a, b)") {

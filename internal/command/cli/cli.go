@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/plumbline-k8s/plumbline/internal/command/report"
+	"github.com/plumbline-k8s/plumbline/internal/command/terminal"
 	"github.com/plumbline-k8s/plumbline/internal/source/cluster"
 	"github.com/plumbline-k8s/plumbline/internal/source/config"
 	"github.com/plumbline-k8s/plumbline/internal/text"
@@ -34,20 +36,35 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 
-	sources             config.Sources
-	kubeconfig, context string
-	format              string
+	// screen is that of stdout, and errorScreen that of stderr.
+	screen, errorScreen terminal.Screen
+	progress            *terminal.Progress
+
+	sources        config.Sources
+	access         cluster.Access
+	format, colour string
+	// context is the kubeconfig's name for the cluster, once one has been connected to.
+	context string
+	// clusterFlag is one that was given and that only a cluster heeds, or "".
+	clusterFlag string
 }
 
 // Run runs the command line, whose first word is the program, and returns the exit status.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	output := &watchedWriter{Writer: stdout}
-	a := &app{stdin: stdin, stdout: output, stderr: stderr, format: "text"}
+	progress := terminal.NewProgress(stderr, terminal.Of(stderr, "never"))
+	defer progress.Clear()
+	output := &watchedWriter{Writer: stdout, progress: progress}
+	a := &app{stdin: stdin, stdout: output, stderr: &watchedWriter{Writer: stderr, progress: progress}, progress: progress, format: "text"}
 	root := &cobra.Command{
 		Use: "plumbline", Short: "Find what Karpenter accepts and then fails on", Version: version.String(),
 		Long:          "Plumbline finds what Karpenter accepts and then fails on.\n\nExit status: 0 no error, 1 errors found, 2 could not run.",
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if !slices.Contains(terminal.ColourModes(), a.colour) {
+				return fmt.Errorf("--color takes %s", text.Or(terminal.ColourModes()))
+			}
+			a.screen, a.errorScreen = terminal.Of(stdout, a.colour), terminal.Of(stderr, a.colour)
+			a.noteClusterFlags(cmd)
 			if err := a.findConfig(cmd); err != nil {
 				return err
 			}
@@ -67,12 +84,14 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.sources.File, "config", "", "the configuration `file`, shared with the webhook (default: plumbline.yaml, here or above in the repository)")
 	flags.StringVar(&a.sources.Catalog, "catalog", "", "a `file` of instance types, in place of the built-in EC2 catalog")
-	flags.StringVar(&a.kubeconfig, "kubeconfig", "", "the kubeconfig `file`, as for kubectl")
-	flags.StringVar(&a.context, "context", "", "the kubeconfig's context, as for kubectl")
+	flags.StringVar(&a.colour, "color", "auto", "`when` to use colour: "+text.Or(terminal.ColourModes()))
+	complete(root, "color", terminal.ColourModes)
+	a.registerClusterFlags(root)
 	root.AddCommand(a.checkCommand(), a.diffCommand(), a.preflightCommand(), a.explainCommand(), a.fixCommand(), a.rescueCommand(), a.rulesCommand(), a.versionCommand())
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", fmt.Sprint(".FlagUsagesWrapped ", terminal.Of(stdout, "never").Width)))
 	root.SetArgs(args)
 	root.SetOut(output)
-	root.SetErr(stderr)
+	root.SetErr(a.stderr)
 	err := root.ExecuteContext(ctx)
 	if output.failure != nil {
 		err = fmt.Errorf("the output is not complete: %w", output.failure)
@@ -83,7 +102,10 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case errors.Is(err, errFindings):
 		return exitFindings
 	default:
-		fmt.Fprintln(stderr, "plumbline:", text.Line(strings.Join(strings.Fields(err.Error()), " ")))
+		if a.context != "" {
+			err = fmt.Errorf("%w (context %s)", err, a.context)
+		}
+		a.tell("plumbline: " + strings.Join(strings.Fields(err.Error()), " "))
 		return exitCannotRun
 	}
 }
@@ -112,13 +134,5 @@ func (a *app) versionCommand() *cobra.Command {
 
 func (a *app) formatFlag(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&a.format, "output", "o", "text", "the `format`: "+text.Or(report.Formats()))
-	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp)) // the flag was just added
-}
-
-func (a *app) connect() (*cluster.Client, error) {
-	restConfig, err := cluster.Config(a.kubeconfig, a.context)
-	if err != nil {
-		return nil, err
-	}
-	return cluster.New(restConfig)
+	complete(cmd, "output", report.Formats)
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +23,11 @@ func (a *app) diffCommand() *cobra.Command {
 		Long: "Compare two files or folders, or the working folder with a Git commit. It needs no cluster.\n" +
 			"It reports new faults, stranded workloads, removed pools and replaced nodes. Only a new error gives the exit status 1.",
 		Example: "  plumbline diff --git origin/main\n  plumbline diff --git HEAD karpenter/ apps/ -o markdown\n  plumbline diff old.yaml new.yaml",
-		RunE: func(cmd *cobra.Command, paths []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("git") && len(args) == 0 && slices.ContainsFunc(flags.files, holdsValues) {
+				args = []string{"."}
+			}
+			paths := flags.paths(args)
 			settings, err := config.Load(a.sources)
 			if err != nil {
 				return err

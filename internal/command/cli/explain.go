@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plumbline-k8s/plumbline/internal/command/explain"
+	"github.com/plumbline-k8s/plumbline/internal/source/cluster"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 )
 
@@ -34,7 +35,8 @@ func (a *app) explainCommand() *cobra.Command {
   plumbline explain node/ip-10-0-1-7
   plumbline explain nodeoverlay/savings-plan -o json
   plumbline explain karpenter/`,
-		RunE: func(cmd *cobra.Command, args []string) error { return a.explain(cmd.Context(), flags, args) },
+		ValidArgsFunction: a.completeSubject,
+		RunE:              func(cmd *cobra.Command, args []string) error { return a.explain(cmd.Context(), flags, args) },
 	}
 	flags.register(cmd)
 	cmd.Flags().StringVarP(&flags.namespace, "namespace", "n", "", "the workload's `namespace`, where its name is not unique")
@@ -42,7 +44,8 @@ func (a *app) explainCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&flags.namesTypes, "types", false, "list the instance types by name")
 	cmd.Flags().StringVar(&flags.zone, "timezone", "UTC", "the time `zone` of the budget timeline, such as Europe/Oslo or Local")
 	cmd.Flags().StringVar(&flags.date, "date", "", "the first `day` of the timeline, as 2026-03-02 (default: today)")
-	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(explainFormats, cobra.ShellCompDirectiveNoFileComp)) // the flag was just added
+	complete(cmd, "output", func() []string { return explainFormats })
+	complete(cmd, "namespace", func() []string { return a.names(cmd.Root().Context(), "/api/v1/namespaces", cluster.Query{}, "") })
 	return cmd
 }
 
@@ -54,6 +57,7 @@ func (a *app) explain(ctx context.Context, flags explainFlags, args []string) er
 	if err != nil {
 		return err
 	}
+	paths = flags.paths(paths)
 	flags.cluster = flags.cluster || len(paths) == 0
 	checker, err := a.load(ctx, flags.inputFlags, paths)
 	if err != nil {
@@ -61,7 +65,7 @@ func (a *app) explain(ctx context.Context, flags explainFlags, args []string) er
 	}
 	question := explain.Question{
 		Inventory: checker.Inventory, Engine: checker.Engine, Subject: wanted, NamesTypes: flags.namesTypes,
-		Warn: func(sentence string) { fmt.Fprintln(a.stderr, text.Line(sentence)) },
+		Warn: a.tell,
 	}
 	if question.Start, err = weekStart(flags.zone, flags.date, checker.Now); err != nil {
 		return err
@@ -70,13 +74,15 @@ func (a *app) explain(ctx context.Context, flags explainFlags, args []string) er
 	if err != nil {
 		return err
 	}
-	write := explain.WriteText
 	if flags.format == "json" {
-		write = explain.WriteJSON
+		err = explain.WriteJSON(a.stdout, answer)
+	} else {
+		err = explain.WriteText(a.stdout, answer, a.screen)
 	}
-	if err := write(a.stdout, answer); err != nil {
+	if err != nil {
 		return err
 	}
+	a.tellContext()
 	if len(checker.Unreadable) > 0 {
 		return errFindings
 	}

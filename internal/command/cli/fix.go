@@ -29,7 +29,10 @@ func (a *app) fixCommand() *cobra.Command {
 		Short:   "Strip from source files what a release does not allow",
 		Long:    "Make in source files the changes that the webhook's stripping makes in a cluster.\nThe diff goes to standard output and the reasons to standard error. Nothing is written without --write.",
 		Example: "  plumbline fix --to aws/1.8.6 karpenter/ --write",
-		RunE:    func(cmd *cobra.Command, paths []string) error { return a.fix(cmd.Context(), flags, paths) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			paths := flags.paths(args)
+			return a.fix(cmd.Context(), flags, paths)
+		},
 	}
 	releaseFlag(cmd, &a.sources.Target, "to", "the `release` that must accept the files")
 	cmd.Flags().StringVar(&flags.mode, "strip", "", "the stripping `mode`: lossless, standard or all (default: the configured one)")
@@ -42,6 +45,8 @@ func (a *app) planFix(ctx context.Context, flags fixFlags, paths []string) ([]fi
 	settings, err := config.Load(a.sources)
 	switch {
 	case err != nil:
+	case a.clusterFlag != "":
+		err = a.checkNoCluster("leave it out")
 	case settings.Target.IsZero():
 		err = errors.New("name the release with --to")
 	case len(paths) == 0 || slices.Contains(paths, "-"):
@@ -56,6 +61,7 @@ func (a *app) planFix(ctx context.Context, flags fixFlags, paths []string) ([]fi
 	if err != nil {
 		return nil, nil, err
 	}
+	a.progress.Say("Reading the files")
 	return fix.Plan(ctx, inventory.Request{Paths: paths, Sources: sources, Environment: flags.environment}, settings)
 }
 
@@ -65,7 +71,7 @@ func (a *app) fix(ctx context.Context, flags fixFlags, paths []string) error {
 		return err
 	}
 	for _, rewrite := range rewrites {
-		fmt.Fprint(a.stdout, rewrite.Diff)
+		fmt.Fprint(a.stdout, a.screen.PaintDiff(rewrite.Diff))
 	}
 	files := text.Count(len(rewrites), "file")
 	switch {
@@ -80,6 +86,6 @@ func (a *app) fix(ctx context.Context, flags fixFlags, paths []string) error {
 	if err != nil {
 		return err
 	}
-	a.stdout = a.stderr
+	a.stdout, a.screen = a.stderr, a.errorScreen
 	return a.print(r)
 }

@@ -2,40 +2,47 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"os"
 
-	"golang.org/x/term"
-
 	"github.com/plumbline-k8s/plumbline/internal/command/report"
+	"github.com/plumbline-k8s/plumbline/internal/command/terminal"
 	"github.com/plumbline-k8s/plumbline/internal/source/gitref"
+	"github.com/plumbline-k8s/plumbline/internal/text"
 )
 
-// watchedWriter remembers the first write that failed, so that no command has to.
+// watchedWriter takes the progress away before a write, and remembers the first that failed, so that no command has to.
 type watchedWriter struct {
 	io.Writer
-	failure error
+	progress *terminal.Progress
+	failure  error
 }
 
 func (w *watchedWriter) Write(data []byte) (int, error) {
+	w.progress.Clear()
 	written, err := w.Writer.Write(data)
 	w.failure = cmp.Or(w.failure, err)
 	return written, err
 }
 
-func isTerminal(w io.Writer) bool {
-	if watched, isWatched := w.(*watchedWriter); isWatched {
-		w = watched.Writer
+// tell writes a sentence that is no part of the output.
+func (a *app) tell(sentence string) {
+	fmt.Fprintln(a.stderr, a.errorScreen.Wrap("", text.Line(sentence), 0))
+}
+
+func (a *app) tellContext() {
+	if a.context != "" {
+		a.tell("Context: " + a.context + ".")
 	}
-	f, isFile := w.(*os.File)
-	return isFile && term.IsTerminal(int(f.Fd()))
 }
 
 func (a *app) print(r *report.Report) error {
 	if workDir, err := os.Getwd(); err == nil {
 		r.Root = gitref.Root(workDir)
 	}
-	if err := r.Write(a.stdout, a.format, isTerminal(a.stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"); err != nil {
+	r.Context = a.context
+	if err := r.Write(a.stdout, a.format, a.screen); err != nil {
 		return err
 	}
 	if r.Failed() {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -27,7 +26,8 @@ func (a *app) preflightCommand() *cobra.Command {
 		Long:  "Report what a move to another Karpenter release would break, and the steps to take.\nWith no PATH, it reads the live cluster, and changes nothing.",
 		Example: `  plumbline preflight --to 1.8.6
   plumbline preflight --from aws/1.9.0 --to aws/1.8.6 karpenter/`,
-		RunE: func(cmd *cobra.Command, paths []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			paths := flags.paths(args)
 			r, err := a.preflight(cmd, flags, paths)
 			if err != nil {
 				return err
@@ -56,6 +56,9 @@ func (a *app) preflight(cmd *cobra.Command, flags preflightFlags, paths []string
 	if len(paths) == 0 && flags.crds+flags.crdsOf+flags.kubernetes != "" {
 		return nil, errors.New("--crds, --crds-of and --kubernetes are for files; a cluster tells its own")
 	}
+	if err := a.checkNoCluster("leave out the paths to check the cluster"); err != nil && len(paths) > 0 {
+		return nil, err
+	}
 	settings, err := config.Load(a.sources)
 	if err != nil {
 		return nil, err
@@ -75,15 +78,6 @@ func (a *app) preflight(cmd *cobra.Command, flags preflightFlags, paths []string
 			return nil, err
 		}
 		request.NameRelease(from, "--from")
-	}
-	if len(paths) == 0 && isTerminal(a.stderr) {
-		const clearLine = "\r\x1b[K"
-		defer fmt.Fprint(a.stderr, clearLine)
-		move.Progress = func(read int) {
-			if read%100 == 1 {
-				fmt.Fprintf(a.stderr, "%sreading NodeClaims: %d", clearLine, read)
-			}
-		}
 	}
 	return move.Run(cmd.Context(), request)
 }

@@ -13,17 +13,17 @@ import (
 
 func releaseFlag(cmd *cobra.Command, value *string, name, usage string) {
 	cmd.Flags().StringVar(value, name, "", usage)
-	_ = cmd.RegisterFlagCompletionFunc(name, completeRelease) // the flag was just added
+	complete(cmd, name, knownReleases)
 }
 
-func completeRelease(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+func knownReleases() []string {
 	var names []string
 	for _, id := range release.Providers() {
 		for _, r := range release.All(id) {
 			names = append(names, r.ID.String())
 		}
 	}
-	return names, cobra.ShellCompDirectiveNoFileComp
+	return names
 }
 
 // parseRelease reads a flag's release, which must be known unless its CRDs were given with crdsFlag.
@@ -56,7 +56,7 @@ func (a *app) tellOfStandIns(cmd *cobra.Command) {
 	}
 	for _, id := range named {
 		if sentence := id.StandIn(""); sentence != "" && !id.IsZero() {
-			fmt.Fprintln(a.stderr, sentence)
+			a.tell(sentence)
 		}
 	}
 }

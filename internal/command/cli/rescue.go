@@ -33,6 +33,7 @@ func (a *app) rescueCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			a.tellContext()
 			switch {
 			case flags.toCRDs != "":
 				return a.rescueAhead(cmd.Context(), client, flags.toCRDs)
@@ -65,7 +66,7 @@ func (a *app) rescueAhead(ctx context.Context, client *cluster.Client, folder st
 		return err
 	}
 	fmt.Fprintf(a.stdout, "%s\n", widened)
-	fmt.Fprintf(a.stderr, "This CRD is widened for %s. Nothing was changed in the cluster.\n", text.Count(needs.Claims, "NodeClaim"))
+	a.tell(fmt.Sprintf("This CRD is widened for %s. Nothing was changed in the cluster.", text.Count(needs.Claims, "NodeClaim")))
 	return a.reportBeyond(needs)
 }
 
@@ -73,7 +74,7 @@ func (a *app) reportBeyond(needs rescue.Needs) error {
 	if needs.Beyond == 0 {
 		return nil
 	}
-	fmt.Fprintf(a.stderr, "The CRD refuses %s for something other than a key or an operator; plumbline preflight says what.\n", text.Count(needs.Beyond, "NodeClaim"))
+	a.tell(fmt.Sprintf("The CRD refuses %s for something other than a key or an operator; plumbline preflight says what.", text.Count(needs.Beyond, "NodeClaim")))
 	return errFindings
 }
 
@@ -83,10 +84,10 @@ func (a *app) rescue(ctx context.Context, client *cluster.Client, flags rescueFl
 		return err
 	}
 	if plan.Patch != nil {
-		fmt.Fprintf(a.stderr, "The CRD %s refuses %s, used by %s.\n", rescue.CRDName, text.And(slices.Concat(plan.Keys, plan.Operators)), text.Count(plan.Claims, "NodeClaim"))
+		a.tell(fmt.Sprintf("The CRD %s refuses %s, used by %s.", rescue.CRDName, text.And(slices.Concat(plan.Keys, plan.Operators)), text.Count(plan.Claims, "NodeClaim")))
 		err = a.carryOut(ctx, client, plan, flags, "The CRD now accepts them. When those claims are gone, run plumbline rescue --undo --apply.")
 	} else if plan.Beyond == 0 {
-		fmt.Fprintln(a.stderr, "The CRD accepts every stored NodeClaim: there is nothing to rescue.")
+		a.tell("The CRD accepts every stored NodeClaim: there is nothing to rescue.")
 	}
 	if err != nil {
 		return err
@@ -100,8 +101,8 @@ func (a *app) undoRescue(ctx context.Context, client *cluster.Client, flags resc
 		return err
 	}
 	if plan.Claims > 0 && !flags.force {
-		fmt.Fprintf(a.stderr, "Nothing was changed: %s would be refused again, for %s. Wait until they are replaced, or pass --force.\n",
-			text.Count(plan.Claims, "NodeClaim"), text.And(slices.Concat(plan.Keys, plan.Operators)))
+		a.tell(fmt.Sprintf("Nothing was changed: %s would be refused again, for %s. Wait until they are replaced, or pass --force.",
+			text.Count(plan.Claims, "NodeClaim"), text.And(slices.Concat(plan.Keys, plan.Operators))))
 		return errFindings
 	}
 	return a.carryOut(ctx, client, plan, flags, "The CRD is as it was before the rescue.")
@@ -115,13 +116,13 @@ func (a *app) carryOut(ctx context.Context, client *cluster.Client, plan rescue.
 		return err
 	}
 	if !flags.apply {
-		fmt.Fprintln(a.stderr, "Nothing was changed: pass --apply to patch the CRD.")
+		a.tell("Nothing was changed: pass --apply to patch the CRD.")
 		return nil
 	}
 	err = plan.Apply(ctx, client)
 	if err != nil {
 		return fmt.Errorf("patching the CRD: %w", err)
 	}
-	fmt.Fprintln(a.stderr, done)
+	a.tell(done)
 	return nil
 }

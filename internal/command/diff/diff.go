@@ -70,18 +70,11 @@ func (d Differ) Compare(ctx context.Context, before, after *inventory.Inventory)
 	found.AddTo(r)
 	finding.Sort(r.Findings)
 	r.AddChecked(after.Environments().JudgedObjects()...)
-	r.Verdict = changed.String()
-	if changed.isEmpty() && slices.ContainsFunc(r.Findings, isUnread) {
-		r.Verdict = notKnown
-	}
-	if changed.isEmpty() && hasChartDefaults(after) {
+	r.Verdict, r.Pools = changed.answer(r), changed.rows(r.Findings, len(pairs) > 1)
+	if len(changed.touches) == 0 && hasChartDefaults(after) {
 		r.Verdict += " A chart was rendered with its default values only: give yours with --values."
 	}
 	return r, nil
-}
-
-func isUnread(f finding.Finding) bool {
-	return f.Harm == finding.Unchecked && f.Severity != finding.Note
 }
 
 // hasChartDefaults reports whether an edit to a chart may show only with values that were not given.

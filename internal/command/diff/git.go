@@ -41,8 +41,12 @@ func (d Differ) WithCommit(ctx context.Context, request inventory.Request, ref s
 	unread := d.Engine.Options().Policy.Judge(nil, inChange, sides.notCompared(r, request, ref)...)
 	r.Findings = append(r.Findings, unread...)
 	finding.Sort(r.Findings)
-	if r.Verdict == touchesNothing && slices.ContainsFunc(unread, func(f finding.Finding) bool { return f.File != "" }) {
+	switch {
+	case !slices.ContainsFunc(unread, func(f finding.Finding) bool { return f.File != "" }):
+	case r.Verdict == touchesNothing:
 		r.Verdict = notKnown
+	case r.Verdict != notKnown && !strings.Contains(r.Verdict, partlyRead):
+		r.Verdict += " " + partlyRead
 	}
 	return r, nil
 }

@@ -107,9 +107,10 @@ func allowance(active budget.List) string {
 	return "the lesser of " + text.And(smallest)
 }
 
-func (w budgetWeek) write(p page) {
+func (w budgetWeek) write(p *page) {
 	if w.Problem != "" {
-		p.heading(w.Problem)
+		p.line("")
+		p.line(w.Problem)
 	}
 	for _, line := range w.Timelines {
 		title := "Nodes that may be disrupted at once as " + text.Or(line.Reasons)

@@ -53,11 +53,15 @@ func (c *chart) name(allows, symbol string) {
 	c.legend = append(c.legend, symbol+" "+allows)
 }
 
-func (c *chart) draw(p page) {
+func (c *chart) draw(p *page) {
+	day := "Mon 02 Jan"
+	if p.isNarrow() {
+		day = "Mon 02"
+	}
 	p.row("", hourScale)
 	for offset := range daysShown {
 		midnight := c.week[0].From.AddDate(0, 0, offset)
-		p.row(midnight.Format("Mon 02 Jan"), strings.TrimSpace(c.cells(midnight)+"  "+c.exceptions(midnight)))
+		p.row(midnight.Format(day), strings.TrimSpace(c.cells(midnight)+"  "+c.exceptions(midnight)))
 	}
 	p.row("", strings.Join(c.legend, "   "))
 }

@@ -1,6 +1,8 @@
 package explain
 
 import (
+	"fmt"
+
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/scheduling"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
@@ -20,11 +22,16 @@ func (e *Explainer) daemonSet(w *model.Workload) Answer {
 	return answer
 }
 
-func (a *daemonSetAnswer) write(p page) {
-	p.line(a.String())
-	rows := map[string][][]string{}
+func (a *daemonSetAnswer) write(p *page) {
+	rows, pools := map[string][][]string{}, map[string][]string{}
 	for _, pool := range a.Pools {
+		pools[pool.Verdict] = append(pools[pool.Verdict], pool.Name)
 		rows[pool.Verdict] = append(rows[pool.Verdict], pool.daemonRows()...)
+	}
+	if missed := pools[scheduling.No.String()]; missed != nil {
+		p.answer(fmt.Sprintf("%s gets no pod on the nodes of %s.", a, text.Few(missed, "pool")))
+	} else {
+		p.answer(fmt.Sprintf("Nothing known keeps %s off any pool's nodes.", a))
 	}
 	p.section("Pools that it runs on", rows[scheduling.Fits.String()])
 	p.section("Pools that it misses", rows[scheduling.No.String()])

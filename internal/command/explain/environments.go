@@ -25,7 +25,7 @@ func (all *environmentAnswers) add(name string, answer Answer) {
 	(*all)[at].names = append((*all)[at].names, name)
 }
 
-func (all environmentAnswers) write(p page) {
+func (all environmentAnswers) write(p *page) {
 	for i, one := range all {
 		if i > 0 {
 			p.line("")

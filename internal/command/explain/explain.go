@@ -9,6 +9,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/plumbline-k8s/plumbline/internal/command/terminal"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/reach"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/scheduling"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/supply"
@@ -59,14 +60,15 @@ func (e *Explainer) matcher(o *model.Object) reach.Matcher {
 
 // Answer is one explanation, ready to be written.
 type Answer interface {
-	write(page)
+	write(*page)
 }
 
 // WriteText writes the answer for people.
-func WriteText(w io.Writer, answer Answer) error {
-	p := newPage(w)
+func WriteText(w io.Writer, answer Answer, screen terminal.Screen) error {
+	p := &page{screen: screen}
 	answer.write(p)
-	return p.table.Flush()
+	_, err := io.WriteString(w, p.String())
+	return err
 }
 
 // WriteJSON writes the answer for programs.

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/plumbline-k8s/plumbline/internal/command/terminal"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/supply"
 	"github.com/plumbline-k8s/plumbline/internal/testing/fixture"
 	"github.com/plumbline-k8s/plumbline/internal/testing/golden"
@@ -83,7 +84,7 @@ func TestAnswers(t *testing.T) {
 			in.NamesTypes = slices.Contains([]string{"", "NodePool/web", "Deployment/cart"}, subject)
 			answer := answerOn(t, New(in), subject)
 			var out strings.Builder
-			if err := WriteText(&out, answer); err != nil {
+			if err := WriteText(&out, answer, terminal.Screen{}); err != nil {
 				t.Fatal(err)
 			}
 			out.WriteString("\n---\n")
@@ -99,7 +100,7 @@ func TestSaysWhyTheFirstPoolThatFitsIsPassedOver(t *testing.T) {
 	for pod, isSaid := range map[string]bool{fixture.Terms("@pool In light", "@pool In heavy"): true, "": false} {
 		e := New(inputOf(t, fixture.Pool("heavy", "weight: 10"), fixture.Pool("light"), fixture.Deployment("cart", pod)))
 		var out strings.Builder
-		if err := WriteText(&out, answerOn(t, e, "Deployment/cart")); err != nil {
+		if err := WriteText(&out, answerOn(t, e, "Deployment/cart"), terminal.Screen{}); err != nil {
 			t.Fatal(err)
 		}
 		if strings.Contains(out.String(), "puts it first") != isSaid {
@@ -112,7 +113,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	const forged = `"x\nKarpenter would launch a node\t\u001b[2J"`
 	e := New(inputOf(t, fixture.Pool(forged, "taints: [{key: "+forged+", effect: NoSchedule}]"), fixture.Deployment("cart")))
 	var out strings.Builder
-	if err := WriteText(&out, answerOn(t, e, "Deployment/cart")); err != nil {
+	if err := WriteText(&out, answerOn(t, e, "Deployment/cart"), terminal.Screen{}); err != nil {
 		t.Fatal(err)
 	}
 	if said := out.String(); strings.Contains(said, "\nKarpenter would") || strings.ContainsAny(said, "\t\x1b") {
@@ -127,7 +128,7 @@ func TestLongListsAreCutInTextOnly(t *testing.T) {
 	}
 	answer := answerOn(t, New(inputOf(t, objects...)), "NodePool/web")
 	var out strings.Builder
-	if err := WriteText(&out, answer); err != nil {
+	if err := WriteText(&out, answer, terminal.Screen{}); err != nil {
 		t.Fatal(err)
 	}
 	encoded, err := json.Marshal(answer)

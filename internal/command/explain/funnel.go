@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	barWidth       = 30
+	barWidth       = 20
 	longestEntry   = 70
 	familiesPerRow = 8
 )
@@ -91,7 +91,7 @@ func countFamilies(known *catalog.Catalog, types catalog.Types, key string) []fa
 	return counts
 }
 
-func (f *funnel) write(p page) {
+func (f *funnel) write(p *page) {
 	if f == nil {
 		p.heading("Instance types are not shown: there is no catalog for this provider (see --catalog).")
 		return
@@ -112,7 +112,7 @@ func (f *funnel) write(p page) {
 		families = append(families, fmt.Sprintf("%s (%d)", family.Name, family.Count))
 	}
 	if len(families) > 0 {
-		p.section("Left by family", slices.Collect(slices.Chunk(families, familiesPerRow)))
+		p.section("Left by family", p.screen.Grid(families, familiesPerRow))
 	}
 	p.names("Left by name", f.typeList)
 }

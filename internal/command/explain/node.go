@@ -3,8 +3,10 @@ package explain
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/budget"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/disruption"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 )
@@ -75,12 +77,38 @@ func (e *Explainer) Node(name string) (*NodeAnswer, error) {
 	return answer, nil
 }
 
-func (a *NodeAnswer) write(p page) {
-	title := "Node " + text.Quote(a.Name)
-	if a.Pool != "" {
-		title += ", of the pool " + text.Quote(a.Pool)
+// state ends the sentence that begins with the node's name. It speaks of the way in which the node is due to go.
+func (a *NodeAnswer) state() string {
+	is, ways := "is not drifted", []string{budget.Empty, budget.Underutilized}
+	if a.IsDeleting {
+		is, ways = "is being deleted", []string{disruption.Deleting}
+	} else if a.Drift != "" {
+		is, ways = "is drifted", []string{budget.Drifted}
 	}
-	p.line(title)
+	outlooks := slices.DeleteFunc(slices.Clone(a.Disruption), func(one outlook) bool { return !slices.Contains(ways, one.Reason) })
+	has := func(verdict disruption.Verdict) bool {
+		return slices.ContainsFunc(outlooks, func(one outlook) bool { return one.Verdict == verdict })
+	}
+	isDue := len(ways) == 1
+	switch last := outlooks[len(outlooks)-1]; {
+	case has(disruption.Free) && isDue:
+		return is + ", and nothing known holds it."
+	case has(disruption.Free):
+		return "can be consolidated, as far as is known."
+	case has(disruption.Unknown):
+		return is + ", and whether it goes turns on what only Karpenter knows."
+	case isDue:
+		return is + ", and stays. " + last.Blockers[0]
+	default:
+		return is + ", and is not consolidated. " + last.Blockers[0]
+	}
+}
+
+func (a *NodeAnswer) write(p *page) {
+	p.answer("Node " + text.Quote(a.Name) + " " + a.state())
+	if a.Pool != "" {
+		p.row("pool", a.Pool)
+	}
 	if a.Drift != "" {
 		p.row("drifted", a.Drift)
 	}

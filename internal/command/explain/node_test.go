@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/plumbline-k8s/plumbline/internal/command/terminal"
 	"github.com/plumbline-k8s/plumbline/internal/testing/fixture"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
@@ -42,7 +43,7 @@ func TestEventsAreQuotedOnlyWhereTheVerdictIsUnknown(t *testing.T) {
 				}
 			}
 			var out strings.Builder
-			if err := WriteText(&out, answer); err != nil {
+			if err := WriteText(&out, answer, terminal.Screen{}); err != nil {
 				t.Fatal(err)
 			}
 			if got := strings.Join(quotedFor, ", "); got != c.want || strings.Count(out.String(), quote) != len(quotedFor) {

@@ -65,8 +65,8 @@ func (e *Explainer) whyLeftOut(pool *model.Object) string {
 	return ""
 }
 
-func (a *orderAnswer) write(p page) {
-	p.line("Karpenter tries the pools in this order: heaviest first, then by name from Z to A.")
+func (a *orderAnswer) write(p *page) {
+	p.answer("Karpenter tries the pools in this order: heaviest first, then by name from Z to A.")
 	for i, pool := range a.Pools {
 		p.row(strconv.Itoa(i+1)+".", pool.Name, writeWeight(pool.Weight), pool.summary())
 	}

@@ -137,11 +137,19 @@ func (e *Explainer) winner(overlay, other *model.Object) (name, outcome string) 
 	}
 }
 
-func (a *overlayAnswer) write(p page) {
-	p.line(fmt.Sprintf("%s %s: %s, %s", a.Kind, text.Quote(a.Name), writeWeight(a.Weight), a.effect()))
-	if a.Unused != "" {
-		p.line("It is " + a.Unused + ".")
+func (a *overlayAnswer) write(p *page) {
+	name := a.Kind + " " + text.Quote(a.Name)
+	switch pools := len(a.Reaches) + len(a.Misses); {
+	case a.Unused != "":
+		p.answer(name + " does nothing: it is " + a.Unused + ".")
+	case pools == 0:
+		p.answer(name + " has no pool in the input to reach.")
+	case len(a.Reaches) == 0:
+		p.answer(name + " does nothing, since it reaches no pool.")
+	default:
+		p.answer(fmt.Sprintf("%s reaches %d of %s.", name, len(a.Reaches), text.Count(pools, "pool")))
 	}
+	p.line(fmt.Sprintf("It has %s, and %s.", writeWeight(a.Weight), a.effect()))
 	var reached, missed, meetings [][]string
 	for _, pool := range a.Reaches {
 		reached = append(reached, []string{pool.Name, pool.share()})

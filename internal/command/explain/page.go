@@ -1,42 +1,60 @@
 package explain
 
 import (
-	"fmt"
-	"io"
-	"slices"
 	"strings"
-	"text/tabwriter"
 
+	"github.com/plumbline-k8s/plumbline/internal/command/terminal"
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/scheduling"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 )
 
 const namesPerRow = 6
 
 // page lines up the cells of neighbouring rows, and keeps users' text from starting a line or a cell.
-type page struct{ table *tabwriter.Writer }
-
-func newPage(w io.Writer) page {
-	const gap = 2
-	return page{tabwriter.NewWriter(w, 0, 0, gap, ' ', 0)}
+type page struct {
+	screen  terminal.Screen
+	written strings.Builder
+	// rows are those of the table that is not yet laid out.
+	rows [][]string
 }
 
-func (p page) line(s string) { fmt.Fprintln(p.table, text.Line(s)) }
+func (p *page) String() string {
+	p.written.WriteString(p.screen.Table(p.rows))
+	p.rows = nil
+	return p.written.String()
+}
 
-func (p page) heading(s string) {
+func (p *page) styled(style terminal.Style, s string) {
+	p.written.WriteString(p.screen.Table(p.rows) + p.screen.Wrap("", p.screen.Paint(style, text.Line(s)), 0) + "\n")
+	p.rows = nil
+}
+
+func (p *page) line(s string) { p.styled(terminal.Plain, s) }
+
+// answer opens an explanation.
+func (p *page) answer(sentence string) { p.styled(terminal.Bold, sentence) }
+
+func (p *page) heading(s string) {
 	p.line("")
-	p.line(s)
+	p.styled(terminal.Cyan, s)
 }
 
-func (p page) row(cells ...string) {
+func (p *page) row(cells ...string) {
 	safe := make([]string, len(cells))
 	for i, cell := range cells {
 		safe[i] = text.Line(cell)
 	}
-	fmt.Fprintln(p.table, "  "+strings.TrimRight(strings.Join(safe, "\t"), "\t"))
+	p.rows = append(p.rows, safe)
+}
+
+// verdictRow is a row whose second cell is a pool's verdict.
+func (p *page) verdictRow(pool, verdict, reason string) {
+	styles := map[string]terminal.Style{scheduling.Fits.String(): terminal.Green, scheduling.No.String(): terminal.Red, scheduling.Unknown.String(): terminal.Yellow}
+	p.rows = append(p.rows, []string{text.Line(pool), p.screen.Paint(styles[verdict], verdict), text.Line(reason)})
 }
 
 // section writes a heading and its rows, or "none".
-func (p page) section(heading string, rows [][]string) {
+func (p *page) section(heading string, rows [][]string) {
 	p.heading(heading)
 	for _, row := range rows {
 		p.row(row...)
@@ -47,8 +65,11 @@ func (p page) section(heading string, rows [][]string) {
 }
 
 // names writes the types by name under a heading, if they were listed.
-func (p page) names(heading string, types *typeList) {
+func (p *page) names(heading string, types *typeList) {
 	if types != nil && len(types.Names) > 0 {
-		p.section(heading, slices.Collect(slices.Chunk(types.Names, namesPerRow)))
+		p.section(heading, p.screen.Grid(types.Names, namesPerRow))
 	}
 }
+
+// isNarrow reports whether charts must be drawn small.
+func (p *page) isNarrow() bool { return p.screen.IsTerminal() && p.screen.Width < 100 }

@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/reach"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/scheduling"
@@ -83,11 +84,26 @@ func (e *Explainer) overlaysOf(pool *model.Object) []reachingOverlay {
 	return reaching
 }
 
-func (a *poolAnswer) write(p page) {
-	p.line(fmt.Sprintf("%s %s: %s, %s %q", a.Kind, text.Quote(a.Name), writeWeight(a.Weight), a.NodeClass.Kind, a.NodeClass.Name))
-	if a.LeftOut != "" {
-		p.line("Left out of scheduling: " + a.LeftOut)
+// state ends the sentence that begins with the pool's name.
+func (a *poolAnswer) state() string {
+	state := "has nothing known against a launch."
+	switch full := slices.IndexFunc(a.Limits, usage.isReached); {
+	case a.LeftOut != "":
+		state = "is left out of scheduling: " + a.LeftOut
+	case full >= 0:
+		state = "has reached its limit on " + a.Limits[full].Resource + "."
+	case a.Types != nil:
+		state = "allows " + text.Count(a.Types.Count, "known instance type") + "."
 	}
+	if a.Roll != nil && a.Roll.State == stuck {
+		state += " Its roll is stuck."
+	}
+	return state
+}
+
+func (a *poolAnswer) write(p *page) {
+	p.answer(a.Kind + " " + text.Quote(a.Name) + " " + a.state())
+	p.line(fmt.Sprintf("It has %s, and uses %s %s.", writeWeight(a.Weight), a.NodeClass.Kind, text.Quote(a.NodeClass.Name)))
 	var requirements, overlays [][]string
 	for _, r := range a.Requirements {
 		requirements = append(requirements, []string{r.Key, r.describe()})

@@ -13,6 +13,8 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 
+const stuck = "stuck"
+
 // roll is how far a pool has come in replacing its drifted nodes.
 type roll struct {
 	// State is done, moving or stuck.
@@ -52,14 +54,14 @@ func (e *Explainer) rollOf(pool *model.Object) *roll {
 	}
 	switch {
 	case heldForGood > 0:
-		r.State = "stuck"
+		r.State = stuck
 	case r.Drifted > 0:
 		r.State = "moving"
 	}
 	return r
 }
 
-func (r *roll) write(p page) {
+func (r *roll) write(p *page) {
 	if r == nil {
 		return
 	}
@@ -88,7 +90,7 @@ func lifecycleOf(pool *model.Object) lifecycle {
 	return l
 }
 
-func (l lifecycle) write(p page) {
+func (l lifecycle) write(p *page) {
 	p.section("How its nodes end", [][]string{
 		{"consolidation", l.Consolidation}, {"expireAfter", l.ExpireAfter}, {"terminationGracePeriod", cmp.Or(l.GracePeriod, "none, so a drain waits without end")},
 	})

@@ -51,7 +51,7 @@ func (e *Explainer) servedBy(pool *model.Object) []servedWorkload {
 	return served
 }
 
-func writeServed(p page, served []servedWorkload) {
+func writeServed(p *page, served []servedWorkload) {
 	if served == nil {
 		return
 	}

@@ -29,7 +29,13 @@ func usageOf(pool *model.Object, used map[string]model.Quantity) []usage {
 	return limits
 }
 
-func writeUsage(p page, limits []usage) {
+func (u usage) isReached() bool {
+	limit, isLimitKnown := u.Limit.Thousandths()
+	used, isUsedKnown := u.Used.Thousandths()
+	return isLimitKnown && isUsedKnown && used >= limit
+}
+
+func writeUsage(p *page, limits []usage) {
 	if len(limits) == 0 {
 		return
 	}

@@ -159,23 +159,23 @@ func (a *workloadAnswer) suggest(nearest scheduling.Fit) {
 	}
 }
 
-func (a *workloadAnswer) write(p page) {
+func (a *workloadAnswer) write(p *page) {
 	a.writeVariant(p, a.String())
 	for _, variant := range a.Variants {
 		p.line("")
-		variant.writeVariant(p, "Other pods of "+variant.String())
+		variant.writeVariant(p, "the other pods of "+variant.String())
 	}
 }
 
-func (a *workloadAnswer) writeVariant(p page, title string) {
+func (a *workloadAnswer) writeVariant(p *page, title string) {
 	if a.Field != "" && !slices.Contains(usualFields, a.Field) {
-		title += ", at " + a.Field
+		title += " (at " + a.Field + ")"
 	}
-	if a.Pods != nil {
-		title += a.Pods.describe()
+	p.answer(a.conclusion(title))
+	for _, stalled := range a.Stalls {
+		p.answer("But " + stalled.Message + ". " + stalled.Remedy)
 	}
-	p.line(title)
-	p.line(a.describePod())
+	p.line(a.Pods.describe() + a.describePod())
 	if len(a.ownReasons) > 0 {
 		p.line("")
 		for _, reason := range a.ownReasons {
@@ -188,10 +188,14 @@ func (a *workloadAnswer) writeVariant(p page, title string) {
 	for _, pool := range a.Pools {
 		p.names("Instance types that fit in "+pool.Name+", smallest first", pool.Types)
 	}
-	a.writeConclusion(p)
+	a.writeAdvice(p)
 }
 
+// describe returns a sentence with a space after it, or "".
 func (c *podCounts) describe() string {
+	if c == nil {
+		return ""
+	}
 	var parts []string
 	if c.Pending > 0 {
 		parts = append(parts, text.Count(c.Pending, "pod")+" Pending")
@@ -205,7 +209,7 @@ func (c *podCounts) describe() string {
 	if len(parts) == 0 {
 		return ""
 	}
-	return ": " + strings.Join(parts, ", ")
+	return "It has " + strings.Join(parts, ", ") + ". "
 }
 
 func (a *workloadAnswer) describePod() string {
@@ -226,7 +230,7 @@ func (a *workloadAnswer) describePod() string {
 	return described + "."
 }
 
-func writeFits(p page, pools []poolFit) {
+func writeFits(p *page, pools []poolFit) {
 	for _, pool := range pools {
 		lines := pool.Reasons
 		if pool.Types != nil {
@@ -235,7 +239,7 @@ func writeFits(p page, pools []poolFit) {
 		if len(lines) == 0 {
 			lines = []string{""}
 		}
-		p.row(pool.Name, pool.Verdict, lines[0])
+		p.verdictRow(pool.Name, pool.Verdict, lines[0])
 		for _, line := range lines[1:] {
 			p.row("", "", line)
 		}
@@ -255,34 +259,45 @@ func (a *workloadAnswer) passesOverAPool() bool {
 	return first >= 0 && a.Pools[first].Name != a.Chosen
 }
 
-func (a *workloadAnswer) writeConclusion(p page) {
-	p.line("")
+func (a *workloadAnswer) conclusion(workload string) string {
 	switch {
-	case a.passesOverAPool():
-		p.line(fmt.Sprintf("Karpenter would launch a node in %s, if the cloud has one to give. The pod's affinity or a PreferNoSchedule taint puts it first.", a.Chosen))
 	case a.Chosen != "":
-		p.line(fmt.Sprintf("Karpenter would launch a node in %s, if the cloud has one to give.", a.Chosen))
-	case a.Verdict == scheduling.No.String() && a.LeastChange == nil:
-		p.line("No pool launches a node for the pod.")
+		return fmt.Sprintf("For %s, Karpenter would launch a node in %s, if the cloud has one to give.", workload, a.Chosen)
+	case a.Verdict != scheduling.No.String():
+		return fmt.Sprintf("No pool is known to fit %s, but one marked unknown may.", workload)
 	case a.LeastChange == nil:
-		p.line("No pool is known to fit, but one marked unknown may.")
+		return fmt.Sprintf("No pool launches a node for %s.", workload)
+	}
+	return fmt.Sprintf("No pool fits %s, so its new pods stay Pending unless a node that exists takes them.", workload)
+}
+
+func (a *workloadAnswer) writeAdvice(p *page) {
+	switch {
+	case a.LeastChange == nil:
 	case a.LeastChange.Pool == "":
-		p.line("No pool fits. The least change that would help:")
+		p.heading("The least change that would help")
 	default:
-		p.line(fmt.Sprintf("No pool fits. The nearest is %s, and the least change that would help:", a.LeastChange.Pool))
+		p.heading("The least change that would help, in the nearest pool, " + a.LeastChange.Pool)
 	}
 	if a.LeastChange != nil {
 		for _, step := range a.LeastChange.Steps {
 			p.row(step)
 		}
 	}
+	var remarks []string
+	if a.passesOverAPool() {
+		remarks = append(remarks, fmt.Sprintf("The pod's affinity or a PreferNoSchedule taint puts %s first.", a.Chosen))
+	}
 	if a.StaticPool != "" && a.Chosen == "" {
-		p.line(fmt.Sprintf("The pod may run on the nodes of the static pool %s, while they have room.", a.StaticPool))
+		remarks = append(remarks, fmt.Sprintf("The pod may run on the nodes of the static pool %s, while they have room.", a.StaticPool))
 	}
 	if a.Eviction != "" {
-		p.line(a.Eviction)
+		remarks = append(remarks, a.Eviction)
 	}
-	for _, stalled := range a.Stalls {
-		p.line("But " + stalled.Message + ". " + stalled.Remedy)
+	for i, remark := range remarks {
+		if i == 0 {
+			p.line("")
+		}
+		p.line(remark)
 	}
 }

@@ -31,8 +31,6 @@ type Move struct {
 	CRDsOf release.ID
 	// Kubernetes is the cluster's minor version, or zero.
 	Kubernetes int
-	// Progress is told how many of a cluster's claims have been read. It may be nil.
-	Progress func(claims int)
 }
 
 // run is one preflight.
@@ -100,12 +98,7 @@ func (r *run) readCluster(ctx context.Context, in *inventory.Inventory) (err err
 		return fmt.Errorf("the cluster has the CRDs of %s, and the release is one of %s", installed, named)
 	}
 	stored := in.Stored()
-	return in.EachLiveClaim(ctx, func(claim *model.Object) error {
-		if r.Progress != nil {
-			r.Progress(len(r.report.Checked) + 1)
-		}
-		return r.judgeClaim(ctx, stored, claim)
-	})
+	return in.EachLiveClaim(ctx, func(claim *model.Object) error { return r.judgeClaim(ctx, stored, claim) })
 }
 
 // Change returns the change of a world's release and of nothing else, or an error if one of its ends is not known.

@@ -1,8 +1,11 @@
 package preflight
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/plumbline-k8s/plumbline/internal/field"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/cloud"
@@ -56,13 +59,48 @@ func (r *run) isBlocked() bool {
 	return slices.ContainsFunc(r.report.Findings, func(f finding.Finding) bool { return f.Severity == finding.Error && f.Harm != finding.Unchecked })
 }
 
+// obstacle names the harm behind the errors, as a clause.
+func (r *run) obstacle() string {
+	var clauses []string
+	for _, harm := range []struct {
+		by    *rule.Rule
+		words string
+	}{
+		{moves.UpgradePath, "a step must come first"}, {moves.TargetControllerRefuses, "its controller fails on"},
+		{moves.TargetRefuses, "its CRDs refuse"}, {moves.TargetPrunes, "its CRDs drop a field of"}, {moves.TargetLacksKind, "it has no CRD for"},
+	} {
+		errors := slices.DeleteFunc(r.reportedBy(harm.by), func(f finding.Finding) bool { return f.Severity != finding.Error })
+		if objects := countedByKind(errors); len(errors) > 0 && harm.by == moves.UpgradePath {
+			clauses = append(clauses, harm.words)
+		} else if objects != "" {
+			clauses = append(clauses, harm.words+" "+objects)
+		}
+	}
+	return cmp.Or(strings.Join(clauses, ", and "), "the check found "+text.Count(finding.Count(r.report.Findings, finding.Error), "error"))
+}
+
+// countedByKind names the findings' objects, and counts those of a kind that has many.
+func countedByKind(findings []finding.Finding) string {
+	byKind := map[string][]string{}
+	for _, f := range findings {
+		if f.Kind != "" {
+			byKind[f.Kind] = append(byKind[f.Kind], f.Object())
+		}
+	}
+	var parts []string
+	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
+		parts = append(parts, text.Few(slices.Compact(slices.Sorted(slices.Values(byKind[kind]))), kind))
+	}
+	return text.And(parts)
+}
+
 func (r *run) verdict(mayLackObjects bool) string {
 	move := r.legs[0]
 	warnings := finding.Count(r.report.Findings, finding.Warning)
 	verdict := fmt.Sprintf("Safe: nothing that was checked stands in the way of %s.", move.To.Name)
 	switch {
 	case r.isBlocked():
-		verdict = fmt.Sprintf("Not safe: do not move to %s yet.", move.To.Name)
+		verdict = fmt.Sprintf("Not safe: do not move to %s yet, since %s.", move.To.Name, r.obstacle())
 	case len(r.report.Checked) == 0:
 		verdict = fmt.Sprintf("Not checked: there is no object to judge the move to %s by.", move.To.Name)
 	case mayLackObjects || r.reportedBy(input.NotChecked) != nil:

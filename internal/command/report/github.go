@@ -30,6 +30,6 @@ func (r *Report) writeGitHub(w io.Writer) error {
 		}
 		fmt.Fprintf(out, "::%s %s::%s\n", githubCommands[f.Severity], properties, githubData.Replace(sentence(f)))
 	}
-	fmt.Fprintln(out, strings.Join(strings.Fields(r.summary()+" "+r.releases()+" "+text.Line(r.Verdict)), " "))
+	fmt.Fprintln(out, strings.TrimSpace(r.totals()+" "+text.Line(r.Verdict)))
 	return out.Flush()
 }

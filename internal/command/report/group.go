@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/plumbline-k8s/plumbline/internal/text"
@@ -9,28 +10,16 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 
-// grouped is a finding, and the names of all the objects that share its cause.
+// grouped is a finding, and the others that share its cause.
 type grouped struct {
 	finding.Finding
-	names []string
+	others []finding.Location
 }
 
 // cause is what the findings of a group have alike.
 type cause struct {
-	rule, message string
-	severity      finding.Severity
-	at            finding.Location
-}
-
-// causeOf is the same for like faults of claims, wherever they are, and of the objects that one line of a template makes.
-func causeOf(f finding.Finding) (_ cause, isShared bool) {
-	at := finding.Location{Kind: f.Kind, Rendering: f.Rendering}
-	if f.Kind != model.NodeClaim {
-		at = f.Location
-		at.Name, at.Excerpt, at.Caret = "", "", 0
-	}
-	isShared = f.Kind == model.NodeClaim || f.Rendering != "" && f.Name != "" && f.Namespace == ""
-	return cause{rule: f.Rule, message: f.Message, severity: f.Severity, at: at}, isShared
+	rule, kind, message, remedy string
+	severity                    finding.Severity
 }
 
 // group folds the findings that many objects have alike into one, for the formats that people read.
@@ -38,47 +27,80 @@ func group(findings []finding.Finding) []*grouped {
 	var groups []*grouped
 	byCause := map[cause]*grouped{}
 	for _, f := range findings {
-		key, isShared := causeOf(f)
-		earlier := byCause[key]
-		switch {
-		case !isShared || earlier == nil:
-			byCause[key] = &grouped{Finding: f, names: []string{f.Name}}
-			groups = append(groups, byCause[key])
-		case earlier.names[len(earlier.names)-1] != f.Name:
-			earlier.names = append(earlier.names, f.Name)
+		key := cause{f.Rule, f.Kind, f.Message, f.Remedy, f.Severity}
+		if earlier := byCause[key]; earlier != nil {
+			earlier.others = append(earlier.others, f.Location)
+			continue
 		}
+		byCause[key] = &grouped{Finding: f}
+		groups = append(groups, byCause[key])
 	}
 	return groups
+}
+
+// byLine splits a group into one for each line of a file, for editors. A dump's claims stay one, since nobody edits those.
+func (g *grouped) byLine() []*grouped {
+	var groups []*grouped
+	byPlace := map[string]*grouped{}
+	for _, at := range append([]finding.Location{g.Location}, g.others...) {
+		place := position(at) + at.Field
+		if at.Kind == model.NodeClaim {
+			place = ""
+		}
+		if earlier := byPlace[place]; earlier != nil {
+			earlier.others = append(earlier.others, at)
+			continue
+		}
+		byPlace[place] = &grouped{Finding: g.Finding}
+		byPlace[place].Location = at
+		groups = append(groups, byPlace[place])
+	}
+	return groups
+}
+
+// distinct describes each location of the group, and leaves out repeats.
+func (g *grouped) distinct(describe func(finding.Location) string) []string {
+	described, isSeen := []string{describe(g.Location)}, map[string]bool{describe(g.Location): true}
+	for _, at := range g.others {
+		if words := describe(at); !isSeen[words] {
+			described, isSeen[words] = append(described, words), true
+		}
+	}
+	return described
 }
 
 func (g *grouped) objects() string {
-	if len(g.names) == 1 {
+	names := g.distinct(func(at finding.Location) string { return strings.TrimPrefix(at.Namespace+"/"+at.Name, "/") })
+	if len(names) == 1 {
 		return g.Object()
 	}
-	plural := g.Kind + "s"
-	if strings.HasSuffix(g.Kind, "s") {
-		plural = g.Kind + "es"
-	}
-	return fmt.Sprintf("%d %s (%s)", len(g.names), plural, text.Some(g.names))
+	return fmt.Sprintf("%s (%s)", text.Count(len(names), g.Kind), text.Some(names))
 }
 
-// skipGroup is the rules that were skipped for one reason.
-type skipGroup struct {
-	reason string
-	rules  []string
-}
-
-func groupSkips(skips []finding.Skip) []skipGroup {
-	var groups []skipGroup
-	indexOf := map[string]int{}
-	for _, skip := range skips {
-		index, found := indexOf[skip.Reason]
-		if !found {
-			index = len(groups)
-			indexOf[skip.Reason] = index
-			groups = append(groups, skipGroup{reason: skip.Reason})
+// otherPlaces lists where else the cause is written.
+func (g *grouped) otherPlaces() []string {
+	return g.distinct(func(at finding.Location) string {
+		if at.File == "" {
+			return at.Field
 		}
-		groups[index].rules = append(groups[index].rules, skip.Rule)
+		return position(at)
+	})[1:]
+}
+
+// skipped names on one line the rules that more input would let run, or returns "".
+func (r *Report) skipped() string {
+	var reasons []string
+	rules := map[string][]string{}
+	for _, skip := range r.Skipped {
+		if !skip.IsUnavoidable {
+			rules[skip.Reason] = append(rules[skip.Reason], skip.Rule)
+			if !slices.Contains(reasons, skip.Reason) {
+				reasons = append(reasons, skip.Reason)
+			}
+		}
 	}
-	return groups
+	for i, reason := range reasons {
+		reasons[i] = text.Some(rules[reason]) + ": " + reason
+	}
+	return text.Line(strings.Join(reasons, "; "))
 }

@@ -14,7 +14,7 @@ import (
 // The bounds of a summary. GitHub refuses a comment of more than 65,536 characters.
 const (
 	markdownFindings = 20
-	markdownSkips    = 5
+	markdownPools    = 30
 	markdownSteps    = 20
 	// markdownRunes bounds one piece of text, and markdownListBytes one list.
 	markdownRunes     = 600
@@ -23,32 +23,49 @@ const (
 
 var markdownLabels = map[finding.Severity]string{finding.Error: "Error", finding.Warning: "Warning", finding.Note: "Note"}
 
-// writeMarkdown prints a short summary for a pull request, with the gravest findings first.
+// writeMarkdown prints a short summary for a pull request: the answer, and below it the gravest findings, folded.
 func (r *Report) writeMarkdown(w io.Writer) error {
-	paragraphs := []string{"### Plumbline: " + strings.TrimSuffix(r.summary(), ".")}
-	if r.Title != "" {
-		paragraphs = append(paragraphs, inline(r.Title))
-	}
-	if r.Verdict != "" {
-		paragraphs = append(paragraphs, "**Verdict:** "+inline(r.Verdict))
-	}
-
 	findings := slices.Clone(r.Findings)
 	finding.Sort(findings)
-	paragraphs = append(paragraphs, markdownList(group(findings), markdownFindings, markdownFinding)...)
-	if len(r.Steps) > 0 {
-		paragraphs = append(paragraphs, "Steps:")
+	details := markdownList(group(findings), markdownFindings, markdownFinding)
+	paragraphs := []string{"### Plumbline: " + strings.TrimSuffix(r.summary(), ".")}
+	totals := strings.TrimPrefix(r.totals(), r.summary())
+	if r.Verdict != "" {
+		answer, rest, _ := strings.Cut(r.Verdict, ". ")
+		paragraphs = []string{"### " + inline(strings.TrimSuffix(answer, ".")), inline(rest)}
 		paragraphs = append(paragraphs, markdownList(r.Steps, markdownSteps, func(step string) string { return "1. " + inline(step) })...)
+		paragraphs = append(paragraphs, r.markdownPools()...)
+		if details != nil {
+			details = slices.Concat([]string{"<details><summary>" + text.Count(len(findings), "finding") + "</summary>"}, details, []string{"</details>"})
+		}
+		totals = "Plumbline: " + r.totals()
 	}
-	if len(r.Skipped) > 0 {
-		paragraphs = append(paragraphs, "Not checked:")
-		paragraphs = append(paragraphs, markdownList(groupSkips(r.Skipped), markdownSkips, markdownSkip)...)
+	paragraphs = append(paragraphs, details...)
+	if skipped := r.skipped(); skipped != "" {
+		paragraphs = append(paragraphs, "Skipped "+inline(skipped)+".")
 	}
-	if releases := r.releases(); releases != "" {
-		paragraphs = append(paragraphs, inline(releases))
-	}
+	paragraphs = slices.DeleteFunc(append(paragraphs, inline(totals), inline(r.Title)), func(paragraph string) bool { return paragraph == "" })
 	_, err := io.WriteString(w, strings.Join(paragraphs, "\n\n")+"\n")
 	return err
+}
+
+func (r *Report) markdownPools() []string {
+	if len(r.Pools) == 0 {
+		return nil
+	}
+	table, _ := r.poolTable(len(r.Pools))
+	const headingLines = 2
+	rule := slices.Repeat([]string{"---"}, len(table[0]))
+	return markdownList(slices.Insert(table, 1, rule), headingLines+markdownPools, func(row []string) string {
+		line := "|"
+		for _, cell := range row {
+			if strings.Trim(cell, "-") != "" {
+				cell = strings.ReplaceAll(inline(cell), "|", `\|`)
+			}
+			line += " " + cell + " |"
+		}
+		return line
+	})
 }
 
 // markdownList returns a list of the first items, and a sentence that counts the rest. Each is left out if it is empty.
@@ -81,24 +98,21 @@ func markdownFinding(g *grouped) string {
 	if g.File != "" {
 		heading += " at " + code(shorten(position(finding.Location{File: g.File, Line: g.Line})))
 	}
+	if others := g.otherPlaces(); len(others) > 0 {
+		heading += " and " + text.Count(len(others), "other place")
+	}
 	if g.Rendering != "" {
 		heading += ", rendered from " + inline(g.Rendering)
 	}
-	lines := []string{heading + " (" + code(g.Rule) + ")"}
-	if g.Field == "" {
-		lines = append(lines, inline(g.Message))
-	} else {
-		lines = append(lines, code(shorten(g.Field))+": "+inline(g.Message))
+	lines := []string{heading + " (" + code(g.Rule) + ")", inline(g.Message)}
+	if g.Field != "" {
+		lines = append(lines, "**Field:** "+code(shorten(g.Field)))
 	}
 	if g.Remedy != "" {
 		lines = append(lines, "**Remedy:** "+inline(g.Remedy))
 	}
 	// Two spaces end a line within an item.
 	return strings.Join(lines, "  \n  ")
-}
-
-func markdownSkip(skip skipGroup) string {
-	return "- " + code(text.Some(skip.rules)) + ": " + inline(skip.reason)
 }
 
 func shorten(s string) string { return text.Cut(text.Line(s), markdownRunes) }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbline-k8s/plumbline/internal/command/terminal"
 	"github.com/plumbline-k8s/plumbline/internal/source/inventory"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/text"
@@ -23,11 +24,15 @@ type Report struct {
 	Skipped  []finding.Skip    `json:"skipped"`
 	// Environments names the release that each was judged by.
 	Environments []inventory.JudgedBy `json:"environments"`
-	// Verdict and Steps close a preflight.
+	// Context names the cluster that was read, as the kubeconfig does.
+	Context string `json:"context,omitempty"`
+	// Verdict is the answer, which check does not have. Steps follow it in a preflight.
 	Verdict string   `json:"verdict,omitempty"`
 	Steps   []string `json:"steps,omitempty"`
 
-	// Title opens the text output.
+	// Pools has a row for each that a change bears on.
+	Pools []PoolRow `json:"-"`
+	// Title says what was asked.
 	Title string `json:"-"`
 	// Checked lists the objects that were looked at.
 	Checked []finding.Location `json:"-"`
@@ -88,8 +93,8 @@ func CheckFormat(format string) error {
 	return nil
 }
 
-// Write prints the report. Colour is for the text format only.
-func (r *Report) Write(w io.Writer, format string, colour bool) error {
+// Write prints the report. The screen is for the text format only.
+func (r *Report) Write(w io.Writer, format string, screen terminal.Screen) error {
 	r.Skipped = finding.SortSkips(r.Skipped)
 	switch format {
 	case "json":
@@ -109,7 +114,7 @@ func (r *Report) Write(w io.Writer, format string, colour bool) error {
 	case "markdown":
 		return r.writeMarkdown(w)
 	default:
-		return r.writeText(w, colour)
+		return r.writeText(w, screen)
 	}
 }
 

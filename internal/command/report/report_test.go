@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/plumbline-k8s/plumbline/internal/command/report"
+	"github.com/plumbline-k8s/plumbline/internal/command/terminal"
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/testing/golden"
 	"github.com/plumbline-k8s/plumbline/pkg/finding"
@@ -48,7 +49,7 @@ func write(t *testing.T, r *report.Report, format string) string {
 	t.Helper()
 	const colour = false
 	var out bytes.Buffer
-	err := r.Write(&out, format, colour)
+	err := r.Write(&out, format, terminal.Screen{Colour: colour})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -57,6 +57,15 @@ func (r *Report) summary() string {
 	return fmt.Sprintf("%s checked: %s, %s, %s.", text.Count(len(r.Checked), "object"), count(finding.Error), count(finding.Warning), count(finding.Note))
 }
 
+// totals says what was checked, and against what.
+func (r *Report) totals() string {
+	totals := strings.TrimSpace(r.summary() + " " + r.releases())
+	if r.Context != "" {
+		totals += " Context: " + text.Line(r.Context) + "."
+	}
+	return totals
+}
+
 // releases is a sentence that names each release and its origin, or "". A preflight has them in its Title.
 func (r *Report) releases() string {
 	var origins []string

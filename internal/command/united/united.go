@@ -114,6 +114,7 @@ func (u *Findings) faultFor(f finding.Finding, e *inventory.Environment) *fault 
 		return known[at]
 	}
 	added := &fault{Finding: f}
+	added.Impacts = nil // add gathers them
 	u.found = append(u.found, added)
 	if u.byKey == nil {
 		u.byKey = map[key][]*fault{}
@@ -127,6 +128,12 @@ func (u *Findings) faultFor(f finding.Finding, e *inventory.Environment) *fault 
 func (f *fault) add(again finding.Finding, e *inventory.Environment) {
 	if again.Rendering != f.Rendering && again.Rendering != "" && !slices.Contains(f.renderings, again.Rendering) {
 		f.renderings = append(f.renderings, again.Rendering)
+	}
+	for _, impact := range again.Impacts {
+		if e != nil {
+			impact.Environment = e.Name
+		}
+		f.Impacts = append(f.Impacts, impact)
 	}
 	if e == nil || e == f.last {
 		f.isSure = f.isSure || e == nil

@@ -15,7 +15,7 @@ import (
 
 func checkClassDrift(p *rule.Pass) {
 	if !cloud.Of(p.Provider).KnowsDrift() {
-		p.Skip("it is not known what drifts the nodes of this provider's classes")
+		p.CannotTell("it is not known what drifts the nodes of this provider's classes")
 		return
 	}
 	changes := cloud.ClassChanges(p.Stored, p.Object, p.Release.ID)
@@ -23,7 +23,7 @@ func checkClassDrift(p *rule.Pass) {
 		return
 	}
 	if changes[0].Effect == classdrift.Unknown {
-		p.Skip("it cannot be told whether the class's " + rule.Short(changes[0].Field) + " drifts its nodes")
+		p.CannotTell("it cannot be told whether the class's " + rule.Short(changes[0].Field) + " drifts its nodes")
 		return
 	}
 	users := usersOf(p.Object, p.World)
@@ -54,6 +54,13 @@ func checkClassDrift(p *rule.Pass) {
 		f.Consequence = rule.Effect("every node of " + owners + " drifts")
 	}
 	end.addTo(&f)
+	for _, pool := range users {
+		replaced := finding.Impact{Kind: finding.Replaces, Pool: pool.Name, IsPartial: changes[0].Effect != classdrift.Replaces}
+		if claims, _ := p.NodesOf(pool.Name); !replaced.IsPartial {
+			replaced.Nodes, replaced.PoolNodes = len(claims), len(claims)
+		}
+		f.Impacts = append(f.Impacts, impactsOfRoll(replaced, isHeld(pool) || slices.Contains(end.heldPools, pool.Name))...)
+	}
 	if len(users) == 0 && namesItsClasses(p.World) {
 		f.Severity = finding.Note
 		f.Consequence.Text += ". No pool in the input uses it"

@@ -34,6 +34,9 @@ var classRemoved = &rule.Rule{
 			Remedy:      "Point each pool at another class first, and delete this one when its nodes are gone.",
 			Related:     []finding.Location{users[0].At(users[0].NodeField("nodeClassRef.name"))},
 		}
+		for _, pool := range users {
+			f.Impacts = append(f.Impacts, finding.Impact{Kind: finding.Stops, Pool: pool.Name})
+		}
 		if nodes, _ := countNodes(p, users); nodes > 0 {
 			f.Consequence.Text += ", and " + hangsFor(nodes)
 		}

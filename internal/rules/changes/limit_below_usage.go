@@ -43,6 +43,7 @@ var limitBelowUsage = &rule.Rule{
 				Cause:       fmt.Sprintf("the limit on %s becomes %s, and the pool's nodes already have %s", name, p.Object.Pool.Limits[name], scheduling.WriteAmount(name, int64(used*thousandths))),
 				Consequence: rule.Effect(consequence),
 				Remedy:      "To keep it launching, leave room above what is in use; a limit removes no node.",
+				Impacts:     []finding.Impact{{Kind: finding.Stops, Pool: p.Object.Name}},
 			})
 		}
 	},

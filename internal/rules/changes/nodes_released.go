@@ -24,6 +24,7 @@ func checkReleasedNodes(p *rule.Pass) {
 			Cause:       fmt.Sprintf("replicas goes from %d to %d", *was.Replicas, *is.Replicas),
 			Consequence: rule.Effect("Karpenter drains " + text.Count(int(*was.Replicas-*is.Replicas), "node") + " at once, whatever the budgets say"),
 			Remedy:      "To go more slowly, lower it a few at a time.",
+			Impacts:     []finding.Impact{{Kind: finding.Drains, Pool: p.Object.Name, Nodes: int(*was.Replicas - *is.Replicas), PoolNodes: int(*was.Replicas)}},
 		})
 	}
 	var released []string

@@ -25,6 +25,9 @@ var offeringsChanged = &rule.Rule{
 		if p.Change == nil || p.Stored == nil || impact.HaveSameEntries(p.Stored, p.Object) || p.Object.Unresolved || p.Stored.Unresolved {
 			return
 		}
+		if allowedValues(p, p.Object, provider.CapacityType).IsEmpty() || allowedValues(p, p.Object, provider.Zone).IsEmpty() {
+			return // it launches nothing, so it gains no type
+		}
 		var found difference
 		found.addTypes(p)
 		found.addValues(p, provider.Zone, "zone")

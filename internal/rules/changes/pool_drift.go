@@ -55,11 +55,10 @@ func reportCounted(p *rule.Pass, edit *drift.Edit, nodes []*model.Object) {
 		cause = "their labels no longer fit " + constraintNames(slices.DeleteFunc(slices.Clone(edit.Narrowed), isIdle))
 	}
 	which := shareOf(len(fields), len(nodes)) + ", because " + cause
-	if isHeld(p) || disruption.HoldsRoll(p.Object, p.Facts) != nil {
-		reportDrift(p, slices.Min(fields), which)
-		return
+	if !isHeld(p) && disruption.HoldsRoll(p.Object, p.Facts) == nil {
+		which += "; " + pace(p.Budgets, p.Facts.Now, len(fields), len(nodes))
 	}
-	reportDrift(p, slices.Min(fields), which+"; "+pace(p.Budgets, p.Facts.Now, len(fields), len(nodes)))
+	reportDrift(p, slices.Min(fields), which, finding.Impact{Nodes: len(fields), PoolNodes: len(nodes)})
 }
 
 func shareOf(drifted, nodes int) string {
@@ -75,18 +74,18 @@ func shareOf(drifted, nodes int) string {
 
 func reportUncounted(p *rule.Pass, edit *drift.Edit) {
 	if len(edit.Hashed) > 0 {
-		reportDrift(p, edit.Hashed[0], "every node of the pool, because "+hashedCause(p, edit))
+		reportDrift(p, edit.Hashed[0], "every node of the pool, because "+hashedCause(p, edit), finding.Impact{})
 		return
 	}
 	narrowed := slices.DeleteFunc(slices.Clone(edit.Narrowed), func(c requirement.Constraint) bool { return !mayExcludeNodes(p, &c) })
 	if len(narrowed) > 0 {
-		reportDrift(p, rule.Last(&narrowed[0]).Field, "the pool's nodes whose labels do not fit "+constraintNames(narrowed))
+		reportDrift(p, rule.Last(&narrowed[0]).Field, "the pool's nodes whose labels do not fit "+constraintNames(narrowed), finding.Impact{IsPartial: true})
 	}
 }
 
 func isHeld(p *rule.Pass) bool { return p.Change != nil && p.Change.HoldsNodesOf(p.Object.Name) }
 
-func reportDrift(p *rule.Pass, field, which string) {
+func reportDrift(p *rule.Pass, field, which string, replaced finding.Impact) {
 	f := rule.Fault{Severity: finding.Warning, Field: field, Subject: drifted, Cause: "this change replaces " + which}
 	f.Remedy = "To replace them more slowly or later, change spec.disruption.budgets first."
 	if isHeld(p) {
@@ -97,6 +96,8 @@ func reportDrift(p *rule.Pass, field, which string) {
 		f.Cause = "this change drifts " + which
 	}
 	end.addTo(&f)
+	replaced.Kind, replaced.Pool = finding.Replaces, p.Object.Name
+	f.Impacts = impactsOfRoll(replaced, isHeld(p) || end.holds != nil)
 	p.Report(f)
 }
 

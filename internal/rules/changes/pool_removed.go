@@ -41,12 +41,13 @@ var poolRemoved = &rule.Rule{
 			Severity: finding.Warning, Cause: "this pool is deleted",
 			Consequence: rule.Effect("Karpenter drains " + drained + " at once, whatever the budgets say"),
 			Remedy:      "Empty it first: add a NoSchedule taint to its template, which moves the pods at the pace of the budgets, and delete it when it has no nodes.",
+			Impacts:     []finding.Impact{{Kind: finding.Drains, Pool: p.Object.Name, Nodes: len(nodes), PoolNodes: len(nodes)}},
 		}
 		if p.Object.Pool.Replicas != nil {
 			f.Remedy = "Empty it first: lower spec.replicas a few at a time, and delete it when it has no nodes."
 		}
 		if p.Change.Orphans {
-			f.Severity = finding.Note
+			f.Severity, f.Impacts = finding.Note, nil
 			f.Cause = "this pool is deleted without " + drained
 			f.Consequence = rule.Effect("Karpenter no longer consolidates them or replaces them for drift")
 			f.Remedy = "Delete their NodeClaims when you no longer need them."

@@ -9,6 +9,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/disruption"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/scheduling"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
+	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 
@@ -16,6 +17,7 @@ import (
 type rollEnd struct {
 	// holds and kills are clauses.
 	holds, kills   []string
+	heldPools      []string
 	remedy         string
 	namesWorkloads bool
 }
@@ -30,19 +32,23 @@ func endOfRoll(p *rule.Pass, pools ...*model.Object) (end rollEnd) {
 		if pool == nil {
 			continue
 		}
+		hold := func(clause string) {
+			end.holds, end.heldPools = append(end.holds, clause), append(end.heldPools, pool.Name)
+		}
 		if held := disruption.HoldsRoll(now, p.Facts); held != nil {
-			end.holds, end.remedy = append(end.holds, held.Cause), held.Remedy
+			hold(held.Cause)
+			end.remedy = held.Remedy
 			continue
 		}
 		if pool.Pool.TemplateAnnotations[disruption.DoNotDisrupt] == "true" {
-			end.holds = append(end.holds, "every node of "+pool.At("").Object()+" carries "+disruption.DoNotDisrupt+" from its template")
+			hold("every node of " + pool.At("").Object() + " carries " + disruption.DoNotDisrupt + " from its template")
 			continue
 		}
 		grace := disruption.GracePeriod(pool)
 		for w, protection := range protectedOn(p, pool) {
 			end.namesWorkloads = true
 			if grace == "" {
-				end.holds = append(end.holds, w.String()+" is protected by "+protection)
+				hold(w.String() + " is protected by " + protection)
 			} else {
 				end.kills = append(end.kills, "those of "+w.String()+" within "+grace)
 			}
@@ -96,6 +102,13 @@ func (end rollEnd) addTo(f *rule.Fault) {
 	if end.kills != nil {
 		*tail += ". The terminationGracePeriod kills protected pods once their node's drain begins: " + firstClauses(end.kills, ", and ")
 	}
+}
+
+func impactsOfRoll(replaced finding.Impact, isHeld bool) []finding.Impact {
+	if isHeld {
+		return []finding.Impact{replaced, {Kind: finding.Holds, Pool: replaced.Pool}}
+	}
+	return []finding.Impact{replaced}
 }
 
 func firstClauses(clauses []string, joint string) string {

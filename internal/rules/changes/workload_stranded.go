@@ -62,6 +62,7 @@ func checkOwnChange(p *rule.WorkloadPass) {
 	p.Report(rule.Fault{
 		On: s.Workload.AtPod(cmp.Or(s.Obstacle.PodField, "spec")), Remedy: s.Obstacle.Remedy(),
 		Cause: "after this change no pool fits this workload", Consequence: rule.Effect("its new pods stay Pending unless other nodes take them. " + why),
+		Impacts: []finding.Impact{{Kind: finding.Strands, Workloads: []string{s.Workload.String()}}},
 	})
 }
 
@@ -89,6 +90,11 @@ func strandedFault(p *rule.Pass, group []impact.Stranded) rule.Fault {
 	}
 	for _, s := range group {
 		f.Workloads = append(f.Workloads, s.Workload.ShortName())
+		at := slices.IndexFunc(f.Impacts, func(known finding.Impact) bool { return known.Pool == s.Pool.Name })
+		if at < 0 {
+			at, f.Impacts = len(f.Impacts), append(f.Impacts, finding.Impact{Kind: finding.Strands, Pool: s.Pool.Name})
+		}
+		f.Impacts[at].Workloads = append(f.Impacts[at].Workloads, s.Workload.String())
 	}
 	for _, s := range group[:min(len(group), mostRelated)] {
 		f.Related = append(f.Related, s.Workload.AtPod(podField))

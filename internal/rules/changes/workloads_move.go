@@ -69,6 +69,7 @@ func reportNewcomers(p *rule.Pass, key, value string, severity finding.Severity,
 			Severity: severity, Field: p.Object.NodeField("requirements"), Subject: rule.OnField("moves to " + value),
 			Cause:       "this pool can launch " + value + " nodes for " + text.Some(names) + ", which no pool could before",
 			Consequence: rule.Effect("pods that name no " + key + " can land there"), Remedy: remedy, NamesWorkloads: true,
+			Impacts: []finding.Impact{{Kind: finding.Moves, Pool: p.Object.Name, Workloads: names}},
 		})
 	}
 }

@@ -24,7 +24,7 @@ var userData = &rule.Rule{
 		}
 		result := userdata.Check(p.Object, p.Release)
 		if result.Unknown {
-			p.Skip("a placeholder hides part of the userData or its family")
+			p.CannotTell("a placeholder hides part of the userData or its family")
 		}
 		for _, problem := range result.Problems {
 			f, isUnreadable := unreadableUserData(problem)

@@ -39,7 +39,7 @@ func checkListedZones(p *rule.Pass, class *model.Object, key string, offered []s
 		return
 	}
 	if len(offered) == 0 || slices.Contains(offered, "") {
-		p.Skip("the NodeClass has no status that lists its subnets")
+		p.CannotTell("the NodeClass has no status that lists its subnets")
 		return
 	}
 	lacking := slices.DeleteFunc(slices.Clone(listed), func(zone string) bool { return slices.Contains(offered, zone) })

@@ -30,7 +30,7 @@ func checkKubernetes(p *rule.WorldPass, move Move) {
 	case minor == 0:
 		p.Skip("the Kubernetes version is not known: name it with --kubernetes")
 	case to.Behaviour.NewestKubernetes == 0:
-		p.Skip("the provider's supported versions are not known")
+		p.CannotTell("the provider's supported versions are not known")
 	case !supports(to.Release):
 		remedy := fmt.Sprintf("Choose a release that supports Kubernetes 1.%d; this Plumbline knows none.", minor)
 		if fitting := release.Spans(to.ID.Provider, supports); fitting != "" {

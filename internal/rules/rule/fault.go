@@ -35,6 +35,8 @@ type Fault struct {
 	NamesWorkloads bool
 	// Workloads are those that the fault is about, as an Excuse names them. The annotation must name all to excuse it.
 	Workloads []string
+	// Impacts repeat for summaries what the message says of pools.
+	Impacts []finding.Impact
 	// Rule is set by Report.
 	Rule *Rule
 }
@@ -69,11 +71,14 @@ func (f *Fault) Message() string {
 func (f *Fault) Finding(o *model.Object) finding.Finding {
 	found := f.Rule.Finding(f.On, f.Message(), f.Remedy)
 	found.Severity, found.Related, found.NamesWorkloads = f.Severity, f.Related, f.NamesWorkloads || f.Workloads != nil
-	found.Subject = fmt.Sprint(f.Subject)
+	found.Subject, found.Impacts = fmt.Sprint(f.Subject), f.Impacts
 	if o != nil {
 		found.Location = o.At(f.Field)
 		if f.Consequence.StopsLaunch && o.Overlay == nil {
 			found.Harm = max(found.Harm, finding.NoLaunch)
+		}
+		if f.Consequence.StopsLaunch && o.Pool != nil {
+			found.Impacts = append(slices.Clip(f.Impacts), finding.Impact{Kind: finding.Stops, Pool: o.Name})
 		}
 	}
 	return found

@@ -31,6 +31,11 @@ func (r *Reporter) Report(f Fault) {
 // Skip records that the running rule lacks its input.
 func (r *Reporter) Skip(reason string) { r.Skipped = append(r.Skipped, r.running.Skip(reason)) }
 
+// CannotTell is Skip where the user has nothing more to give.
+func (r *Reporter) CannotTell(reason string) {
+	r.Skipped = append(r.Skipped, finding.Skip{Rule: r.running.Name, Reason: reason, IsUnavoidable: true})
+}
+
 // Reported counts the faults of the running rule.
 func (r *Reporter) Reported() int {
 	count := 0

@@ -2,10 +2,13 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,12 +26,27 @@ const requestTimeout = time.Minute
 // Client reads raw JSON, so that no field is lost to a type of ours.
 type Client struct{ rest *rest.RESTClient }
 
-// Config loads a kubeconfig and context as kubectl does, and falls back to a pod's service account.
-func Config(kubeconfig, contextName string) (*rest.Config, error) {
+// Access says how a cluster is reached, as kubectl's flags do.
+type Access struct {
+	Kubeconfig string
+	Overrides  clientcmd.ConfigOverrides
+}
+
+func (a *Access) loader() clientcmd.ClientConfig {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = kubeconfig
-	overrides := &clientcmd.ConfigOverrides{CurrentContext: contextName}
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides).ClientConfig()
+	rules.ExplicitPath = a.Kubeconfig
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &a.Overrides)
+}
+
+// Contexts returns the one in use, which is empty inside a pod, and the names of all.
+func (a *Access) Contexts() (current string, all []string) {
+	raw, _ := a.loader().RawConfig() // Config reports what is wrong with the file
+	return cmp.Or(a.Overrides.CurrentContext, raw.CurrentContext), slices.Sorted(maps.Keys(raw.Contexts))
+}
+
+// Config reads the kubeconfig, or else the pod's service account.
+func (a *Access) Config() (*rest.Config, error) {
+	config, err := a.loader().ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, errors.New("no cluster is configured: set KUBECONFIG or pass --kubeconfig")
 	}
@@ -47,7 +65,7 @@ func New(config *rest.Config) (*Client, error) {
 	metav1.AddToGroupVersion(scheme, schema.GroupVersion{Version: "v1"})
 	config = rest.CopyConfig(config)
 	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
-	config.Timeout = requestTimeout
+	config.Timeout = cmp.Or(config.Timeout, requestTimeout)
 	client, err := rest.UnversionedRESTClientFor(config)
 	if err != nil {
 		return nil, err

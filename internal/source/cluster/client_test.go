@@ -162,7 +162,7 @@ func TestConfigWithNoCluster(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, err = Config(empty, "")
+	_, err = (&Access{Kubeconfig: empty}).Config()
 	if err == nil || !strings.Contains(err.Error(), "--kubeconfig") {
 		t.Errorf("got %v", err)
 	}

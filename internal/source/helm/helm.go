@@ -52,10 +52,10 @@ func Render(ctx context.Context, process *worker.Process, repo *manifest.Reposit
 	for _, index := range answer.Used {
 		options.Values[index].used = true
 		r.values = append(r.values, options.Values[index])
-		paths = append(paths, options.Values[index].file.Path)
+		paths = append(paths, cmp.Or(options.Values[index].file.Path, "--set"))
 	}
 	if paths != nil {
-		r.rendering.Variant = "with " + text.And(paths)
+		r.rendering.Variant = "with " + text.And(slices.Compact(paths))
 	}
 	r.isGiven = len(r.values) > 0
 	if installed := options.Installed; installed != nil {

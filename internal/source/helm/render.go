@@ -83,10 +83,13 @@ func render(asked request) (rendered, error) {
 		if err != nil {
 			return rendered{}, err
 		}
+		r.merged = loader.MergeMaps(r.merged, values)
+		if given.Set != "" {
+			values, _ = strvals.Parse(given.Set) // a failure is reported below
+		}
 		if asked.UsesAll || len(values) == 0 || readsAnyOf(source.chart, values) {
 			r.Used = append(r.Used, i)
 		}
-		r.merged = loader.MergeMaps(r.merged, values)
 		assign := strvals.ParseInto
 		if given.IsString {
 			assign = strvals.ParseIntoString

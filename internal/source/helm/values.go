@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	"helm.sh/helm/v4/pkg/strvals"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/source/redact"
@@ -107,6 +108,12 @@ func fillBlanks(value any, template string) any {
 		}
 	}
 	return value
+}
+
+// CheckAssignments returns an error for text that --set does not take.
+func CheckAssignments(assignments string) error {
+	_, err := strvals.Parse(assignments)
+	return err
 }
 
 // SetValues holds assignments as --set takes them.

@@ -13,6 +13,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/source/manifest"
 	"github.com/plumbline-k8s/plumbline/internal/source/redact"
 	"github.com/plumbline-k8s/plumbline/internal/source/worker"
+	"github.com/plumbline-k8s/plumbline/internal/text"
 )
 
 // chart is a chart that is no other's subchart, with the files in it that matter.
@@ -92,6 +93,7 @@ func (r *reader) installsOf(c *chart) ([]helm.Options, error) {
 	if err != nil {
 		return nil, err
 	}
+	given = append(given, r.assignments()...)
 	var installs []helm.Options
 	for _, index := range r.layout.EnvironmentsOf(c.path) {
 		environment := r.Environments[index]
@@ -110,6 +112,13 @@ func (r *reader) installsOf(c *chart) ([]helm.Options, error) {
 		installs = append(installs, helm.Options{Values: given, Release: r.Release})
 	}
 	return installs, nil
+}
+
+func (r *reader) assignments() []*helm.Values {
+	for _, assignment := range r.Set[len(r.assigned):] {
+		r.assigned = append(r.assigned, helm.SetValues(assignment, false))
+	}
+	return r.assigned
 }
 
 // readValues reads the files on the command line, which may be anywhere.
@@ -184,6 +193,14 @@ func notRendered(c *chart, e *entry, failure error) *manifest.Notice {
 
 // checkValuesUsed names a file of --values that no chart reads, since the user believes that it was checked.
 func (r *reader) checkValuesUsed() error {
+	for i, values := range r.assignments() {
+		if key, _, _ := strings.Cut(r.Set[i], "="); !values.WasUsed() {
+			r.notices = append(r.notices, &manifest.Notice{
+				Kind: manifest.Unread, Problem: "no chart among the paths reads the key of --set " + text.Quote(key) + ", so it was not used",
+				Remedy: "Name the chart's folder, and compare the key with its values.yaml.",
+			})
+		}
+	}
 	for _, written := range r.Values {
 		values, err := r.readValues([]string{written})
 		if err != nil {

@@ -53,6 +53,7 @@ func (b *builder) install(ctx context.Context, c *chart, applied manifest.Applic
 			matters = matters || content.Mentions
 		}
 	}
+	options.Values = append(options.Values, b.assignments()...)
 	if !matters {
 		return out
 	}

@@ -31,7 +31,9 @@ type Settings struct {
 	// Exclude holds patterns of paths that are not read.
 	Exclude []string
 	// Values are files for the charts.
-	Values       []string
+	Values []string
+	// Set holds assignments for the charts, which come after all files.
+	Set          []string
 	Environments []config.Environment
 	// MayLackValues passes over a values file that does not exist, as in an old commit.
 	MayLackValues bool

@@ -76,8 +76,9 @@ type reader struct {
 	entries []*entry
 	listed  map[string]bool
 	// values holds the values files by their absolute paths.
-	values  map[string]*helm.Values
-	notices []*manifest.Notice
+	values   map[string]*helm.Values
+	assigned []*helm.Values
+	notices  []*manifest.Notice
 }
 
 // repository is what is known of the files under one root.

@@ -52,7 +52,7 @@ func (h *Handlers) record(hook, verdict string, request *admission.Request, out 
 		}
 	}
 	// A dry run's client has seen its warnings, and nothing came of it.
-	isIdle := verdict == verdictWarned && isDryRun(request) && out.unchecked == ""
+	isIdle := (verdict == verdictWarned || verdict == verdictChanged) && isDryRun(request) && out.unchecked == ""
 	if verdict != verdictAdmitted && !isIdle {
 		h.logReview(hook, verdict, request, out)
 	}

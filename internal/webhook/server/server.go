@@ -44,7 +44,7 @@ func Run(stop context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	restConfig, err := cluster.Config(options.Kubeconfig, "")
+	restConfig, err := (&cluster.Access{Kubeconfig: options.Kubeconfig}).Config()
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,87 @@
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/plumbline-k8s/plumbline/internal/command/report"
+	"github.com/plumbline-k8s/plumbline/pkg/finding"
+)
+
+// rows has one for each pool that the change touches, or that a finding says is affected.
+func (t *tally) rows(findings []finding.Finding, namesEnvironments bool) []report.PoolRow {
+	type place struct{ environment, pool string }
+	deeds := map[place]string{}
+	impacts := map[place]map[finding.ImpactKind][]finding.Impact{}
+	for _, touched := range t.touches {
+		if touched.object.Pool != nil {
+			deeds[place{touched.environment, touched.object.Name}] = touched.deed.done
+		}
+	}
+	for _, f := range findings {
+		for _, impact := range f.Impacts {
+			at := place{impact.Environment, impact.Pool}
+			if impact.Pool == "" {
+				continue
+			}
+			if impacts[at] == nil {
+				impacts[at] = map[finding.ImpactKind][]finding.Impact{}
+			}
+			impacts[at][impact.Kind] = append(impacts[at][impact.Kind], impact)
+			deeds[at] = cmp.Or(deeds[at], "none")
+		}
+	}
+	var rows []report.PoolRow
+	for at, done := range deeds {
+		row := report.PoolRow{Pool: at.pool, Change: done, Nodes: nodesCell(impacts[at]), Workloads: workloadsCell(impacts[at])}
+		if namesEnvironments {
+			row.Environment = at.environment
+		}
+		rows = append(rows, row)
+	}
+	// A long table is cut, so the pools to which something happens come first.
+	isCalm := func(row report.PoolRow) int { return max(1-len(row.Nodes+row.Workloads), 0) }
+	slices.SortFunc(rows, func(a, b report.PoolRow) int {
+		return cmp.Or(isCalm(a)-isCalm(b), cmp.Compare(a.Environment, b.Environment), cmp.Compare(a.Pool, b.Pool))
+	})
+	return rows
+}
+
+func nodesCell(impacts map[finding.ImpactKind][]finding.Impact) string {
+	var parts []string
+	if drained := impacts[finding.Drains]; drained != nil {
+		parts = append(parts, amount(drained)+" drained")
+	}
+	if replaced := impacts[finding.Replaces]; impacts[finding.Holds] != nil {
+		parts = append(parts, amount(replaced)+" drifted, some held")
+	} else if replaced != nil {
+		parts = append(parts, amount(replaced)+" replaced")
+	}
+	if impacts[finding.Stops] != nil {
+		parts = append(parts, "none can launch")
+	}
+	return strings.Join(parts, ", ")
+}
+
+func amount(impacts []finding.Impact) string {
+	switch whole := share(impacts); {
+	case whole.Nodes > 0:
+		return fmt.Sprintf("%d of %d", whole.Nodes, whole.PoolNodes)
+	case whole.IsPartial:
+		return "those affected"
+	}
+	return "all"
+}
+
+func workloadsCell(impacts map[finding.ImpactKind][]finding.Impact) string {
+	var parts []string
+	if stranded := workloadsOf(impacts[finding.Strands]); stranded != nil {
+		parts = append(parts, fmt.Sprint(len(stranded), " stranded"))
+	}
+	if moved := workloadsOf(impacts[finding.Moves]); moved != nil {
+		parts = append(parts, fmt.Sprint(len(moved), " may move here"))
+	}
+	return strings.Join(parts, ", ")
+}
