@@ -107,7 +107,7 @@ func TestChangesOfFiles(t *testing.T) {
 		{"another pool still fits", list(cart, Pool("other", fast)), list(Web(fast)), list(Web(slow)), replaced},
 		{"the workload follows the label", nil, list(Web(fast), cart), list(Web(slow), cartNeeding("lane: slow")), replaced},
 		{"it fitted no pool before", list(cartNeeding("lane: none")), list(Web(fast)), list(Web(slow)), replaced},
-		{"the workload silences the rule", list(workload("cart", "plumbline/ignore: workload-stranded", "nodeSelector: {lane: fast}")), list(Web(fast)), list(Web(slow)), replaced},
+		{"the workload silences the rule", list(workload("cart", "plumbline/ignore: workload-stranded", "nodeSelector: {lane: fast}, containers: [{name: a}]")), list(Web(fast)), list(Web(slow)), replaced},
 		{"a taint strands two alike", list(asking("a", ""), asking("b", "")), list(Web("expireAfter: Never")), list(Web("expireAfter: Never", "taints: [{key: gpu, effect: NoSchedule}]")), stranded + ", " + replaced},
 		{"an architecture", list(cartNeeding("kubernetes.io/arch: arm64")), list(Web("expireAfter: 168h")), list(Web("expireAfter: 168h", "@arch In amd64")), stranded + ", " + replaced + ", " + offerings},
 		{"a pod that resists, under a grace period", list(resisting), list(Web(fast, forcing)), list(Web(slow, forcing)), stranded + ", " + replaced},
