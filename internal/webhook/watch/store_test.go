@@ -31,13 +31,18 @@ func karpenterCluster(t *testing.T, objects ...string) *apistub.Server {
 
 func start(t *testing.T, api *apistub.Server) *watched {
 	t.Helper()
+	return startWithin(t, api, 0)
+}
+
+func startWithin(t *testing.T, api *apistub.Server, memoryLimit int64) *watched {
+	t.Helper()
 	w := &watched{api: api}
 	log := funcr.New(func(_, line string) {
 		w.logMu.Lock()
 		defer w.logMu.Unlock()
 		w.lines = append(w.lines, line)
 	}, funcr.Options{})
-	store, err := New(api.Config, Options{Log: log})
+	store, err := New(api.Config, Options{Log: log, MemoryLimit: memoryLimit})
 	if err != nil {
 		t.Fatal(err)
 	}
