@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"runtime/debug"
 
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 
@@ -23,9 +22,8 @@ func main() {
 		fmt.Println("webhook", version.String())
 		return
 	}
-	// The live heap is a few megabytes and every review makes garbage, so a little more room saves much collecting.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(150)
+		go paceCollector()
 	}
 	if err := server.Run(signals.SetupSignalHandler(), options); err != nil {
 		fmt.Fprintln(os.Stderr, "webhook:", err)

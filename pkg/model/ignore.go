@@ -9,12 +9,20 @@ import (
 // Excuse is an entry of the annotation plumbline/ignore: RULE, or RULE=WHAT for only one workload, object or label.
 type Excuse struct{ Rule, What string }
 
-func (e Excuse) String() string { return strings.TrimSuffix(e.Rule+"="+e.What, "=") }
+func (e Excuse) String() string {
+	if e.What == "" {
+		return e.Rule
+	}
+	return e.Rule + "=" + e.What
+}
 
 func excusesIn(annotation string) []Excuse {
 	var excuses []Excuse
 	for entry := range strings.FieldsFuncSeq(annotation, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
 		rule, what, _ := strings.Cut(entry, "=")
+		if what == "" { // "RULE=" is a value that was left out, and must not silence the whole rule
+			rule = entry
+		}
 		excuses = append(excuses, Excuse{rule, what})
 	}
 	return excuses

@@ -17,6 +17,7 @@ func TestExcuses(t *testing.T) {
 		"":                       {},
 		"limit":                  {[]model.Excuse{whole}, true},
 		"limits":                 {[]model.Excuse{{Rule: "limits"}}, false},
+		"limit=":                 {[]model.Excuse{{Rule: "limit="}}, false},
 		"limit=shop/cart":        {[]model.Excuse{named}, false},
 		"limit=shop/cart, limit": {[]model.Excuse{named, whole}, true},
 		" limit limit=shop/cart": {[]model.Excuse{whole, named}, true},

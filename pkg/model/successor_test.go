@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/plumbline-k8s/plumbline/internal/testing/fixture"
+	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 
 // podOfRevision selects the label lane: LANE, by which the test knows it, and was made at that minute.
@@ -31,7 +32,7 @@ func TestSuccessors(t *testing.T) {
 		"a revision is as old as its first pod":      {[]string{cart("a", "r1", 1), cart("a", "r1", 3), cart("b", "r2", 2)}, "a>b"},
 		"a return to an earlier shape":               {[]string{cart("a", "r1", 1), cart("b", "r2", 2), cart("a", "r3", 3)}, "b>a"},
 		"both revisions mount one volume":            {[]string{cart("a", "r1", 1, mounts), cart("b", "r2", 2, mounts)}, "a>b"},
-		"the new revision lacks the old one's claim": {[]string{cart("a", "r1", 1, mounts), cart("b", "r2", 2)}, ""},
+		"the new revision lacks the old one's claim": {[]string{cart("a", "r1", 1, mounts), cart("b", "r2", 2)}, "a>b"},
 		"two shapes of one revision":                 {[]string{cart("a", "r1", 1), cart("b", "r1", 2)}, ""},
 		"two revisions of one age":                   {[]string{cart("a", "r1", 1), cart("b", "r2", 1)}, ""},
 		"two controllers":                            {[]string{cart("a", "r1", 1), podOfRevision("search", "b", "r2", 2)}, ""},
@@ -51,5 +52,18 @@ func TestSuccessors(t *testing.T) {
 				slices.Reverse(c.pods) // a cache lists pods in any order
 			}
 		})
+	}
+}
+
+func TestAStatefulSetsNewPodKeepsTheOldOnesVolumes(t *testing.T) {
+	replica := func(lane, revision string, minute int, claim string) string {
+		pod := podOfRevision("db", lane, revision, minute, "volumes: [{name: data, persistentVolumeClaim: {claimName: "+claim+"}}]")
+		pod = strings.Replace(pod, "pod-template-hash", "controller-revision-hash", 1)
+		return strings.NewReplacer("ReplicaSet", "StatefulSet", "name: db-"+revision, "name: db").Replace(pod)
+	}
+	all := fixture.ClusterWorkloads(t, replica("a", "r1", 1, "data-db-0"), replica("b", "r2", 2, "data-db-1")).All()
+	at := slices.IndexFunc(all, func(w *model.Workload) bool { return w.Successor != nil })
+	if at < 0 || all[at].Successor.Pod.Selector[0].Values[0] != "b" || !slices.Equal(all[at].Successor.Claims, []string{"data-db-0"}) {
+		t.Errorf("the successor is that of workload %d among %v", at, all)
 	}
 }

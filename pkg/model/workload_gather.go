@@ -148,9 +148,13 @@ func (g gathering) linkSuccessors(sorted []*Workload) {
 		since := func(w *Workload) int64 { return first[g.revisions[w].name] }
 		newest := slices.MaxFunc(variants, func(a, b *Workload) int { return cmp.Compare(since(a), since(b)) })
 		for _, w := range variants {
-			// A pod keeps its volumes, which the new revision's others do not speak for.
-			if g.revisions[w].name != "" && since(w) < since(newest) && g.whereClaimsAre(w.Namespace, w.Claims) == g.whereClaimsAre(w.Namespace, newest.Claims) {
-				w.Successor = newest
+			if g.revisions[w].name == "" || since(w) >= since(newest) {
+				continue
+			}
+			w.Successor = newest
+			if w.Kind == statefulSetKind && len(w.Claims) > 0 { // its pods keep their own volumes
+				w.Successor = new(*newest)
+				w.Successor.Claims, w.Successor.Live = w.Claims, nil
 			}
 		}
 	}

@@ -17,8 +17,8 @@ func isExcused(o *model.Object, needed []model.Excuse) bool {
 	return needed != nil && !slices.ContainsFunc(needed, func(excuse model.Excuse) bool { return !slices.Contains(listed, excuse) })
 }
 
-// offered writes the annotation that lets a write through.
-func offered(ruleName string, needed []model.Excuse) string {
+// offered writes the annotation that lets a write through, with the entries that the object has already.
+func offered(o *model.Object, ruleName string, needed []model.Excuse) string {
 	const mostNamed = 5
 	var entries []string
 	for _, excuse := range needed {
@@ -27,7 +27,13 @@ func offered(ruleName string, needed []model.Excuse) string {
 	if entries == nil || len(entries) > mostNamed {
 		entries = []string{ruleName}
 	}
-	return model.IgnoreAnnotation + ": " + strings.Join(entries, ",")
+	var kept []string
+	for _, excuse := range o.Excuses() {
+		if !slices.Contains(entries, excuse.String()) {
+			kept = append(kept, excuse.String())
+		}
+	}
+	return model.IgnoreAnnotation + ": " + strings.Join(append(kept, entries...), ",")
 }
 
 // unusedExcuses finds the entries of the object's annotation whose rule has had all its input, and has nothing for them.
@@ -60,8 +66,9 @@ func (r *review) mayJudge(excuse model.Excuse) bool {
 	switch made := rulesByName()[excuse.Rule]; {
 	case made == nil || made.Run == nil:
 		return false
-	case made.RefusesEdits: // its entries are for one change, which may be this one or the next
-		return r.circumstances.Occasion == InFiles || r.stored != nil && slices.Contains(r.stored.Excuses(), excuse)
+	case made.RefusesEdits: // its entries are for one change, which files may not have brought to the cluster yet
+		isLive := r.circumstances.Occasion == InFiles && !r.object.FromManifest()
+		return isLive || r.circumstances.Occasion == OnUpdate && slices.Contains(r.stored.Excuses(), excuse)
 	default:
 		return made.Stage == rule.Object && (r.object.Source != nil || !slices.Contains(schema.Rules(), made))
 	}

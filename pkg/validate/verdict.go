@@ -101,8 +101,8 @@ func (p Policy) decide(f *finding.Finding, o *model.Object, c Circumstances, kno
 	if f.WouldRefuse {
 		f.Remedy += " Without warnOnly, this write is refused."
 	}
-	if f.Severity == finding.Error && made.RefusesEdits && c.Occasion.IsWrite() {
-		f.Remedy += " To go ahead all the same, annotate the pool with " + offered(f.Rule, known.narrowExcuses()) + "."
+	if f.Severity == finding.Error && made.RefusesEdits && c.Occasion.IsWrite() && o != nil {
+		f.Remedy += " To go ahead all the same, annotate the pool with " + offered(o, f.Rule, known.narrowExcuses()) + "."
 	}
 	f.Location = f.Placed()
 	f.Related = slices.Clone(f.Related)
@@ -143,8 +143,8 @@ func (p Policy) weighError(f *finding.Finding, o *model.Object, c Circumstances,
 		soften(f, "")
 	case known.mayBeRename && c.Occasion == OnCreate:
 		soften(f, "If this is a rename, the old one's removal ends the tie.")
-	case known.needsTwo && c.Occasion == OnCreate:
-		f.Remedy += " If the other object changes or goes in the same sync, apply that first, or annotate this one with " + offered(f.Rule, known.narrowExcuses()) + "."
+	case known.needsTwo && c.Occasion == OnCreate && o != nil:
+		f.Remedy += " If the other object changes or goes in the same sync, apply that first, or annotate this one with " + offered(o, f.Rule, known.narrowExcuses()) + "."
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/plumbline-k8s/plumbline/internal/testing/fixture"
 	"github.com/plumbline-k8s/plumbline/internal/testing/testenv"
+	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
 )
 
@@ -117,7 +118,7 @@ func (f *fleet) measureEdits(what string, pods, edits int) {
 		time.Sleep(100 * time.Millisecond)
 		times = append(times, cpuDuring(func() { claimWaits = append(claimWaits, sendWithClaims(server, reviews)) }, server.PID))
 	}
-	printFigure(fmt.Sprintf("%s: CPU of %d stranding edits at once", what, edits), times.String())
+	printFigure(fmt.Sprintf("%s: CPU of %s at once", what, text.Count(edits, "stranding edit")), times.String())
 	printFigure(what+": the longest wait of a claim meanwhile", claimWaits.String())
 	printMemory(what+": server peak RSS", peakMiB(server.PID))
 }

@@ -115,6 +115,9 @@ func harmsOf(findings []finding.Finding) (harms []string) {
 func harmOf(impacts []finding.Impact, holdsNodes bool) string {
 	var pools []string
 	for _, impact := range impacts {
+		if impact.Environment != "" {
+			impact.Pool += " in " + impact.Environment
+		}
 		pools = append(pools, impact.Pool)
 	}
 	owners := text.Few(distinct(pools), "pool")
@@ -144,9 +147,10 @@ func workloadsOf(impacts []finding.Impact) (names []string) {
 func share(impacts []finding.Impact) (whole finding.Impact) {
 	largest := map[string]finding.Impact{}
 	for _, impact := range impacts {
-		known, isKnown := largest[impact.Pool]
+		pool := impact.Environment + "/" + impact.Pool
+		known, isKnown := largest[pool]
 		if !isKnown || impact.Nodes > known.Nodes || known.IsPartial && !impact.IsPartial {
-			largest[impact.Pool] = impact
+			largest[pool] = impact
 		}
 	}
 	isCounted := true

@@ -70,7 +70,10 @@ func (d Differ) Compare(ctx context.Context, before, after *inventory.Inventory)
 	found.AddTo(r)
 	finding.Sort(r.Findings)
 	r.AddChecked(after.Environments().JudgedObjects()...)
-	r.Verdict, r.Pools = changed.answer(r), changed.rows(r.Findings, len(pairs) > 1)
+	if len(pairs) == 1 {
+		changed.dropEnvironment(r.Findings)
+	}
+	r.Verdict, r.Pools = changed.answer(r), changed.rows(r.Findings)
 	if len(changed.touches) == 0 && hasChartDefaults(after) {
 		r.Verdict += " A chart was rendered with its default values only: give yours with --values."
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // rows has one for each pool that the change touches, or that a finding says is affected.
-func (t *tally) rows(findings []finding.Finding, namesEnvironments bool) []report.PoolRow {
+func (t *tally) rows(findings []finding.Finding) []report.PoolRow {
 	type place struct{ environment, pool string }
 	deeds := map[place]string{}
 	impacts := map[place]map[finding.ImpactKind][]finding.Impact{}
@@ -30,16 +30,12 @@ func (t *tally) rows(findings []finding.Finding, namesEnvironments bool) []repor
 				impacts[at] = map[finding.ImpactKind][]finding.Impact{}
 			}
 			impacts[at][impact.Kind] = append(impacts[at][impact.Kind], impact)
-			deeds[at] = cmp.Or(deeds[at], "none")
+			deeds[at] = cmp.Or(deeds[at], "not edited")
 		}
 	}
 	var rows []report.PoolRow
 	for at, done := range deeds {
-		row := report.PoolRow{Pool: at.pool, Change: done, Nodes: nodesCell(impacts[at]), Workloads: workloadsCell(impacts[at])}
-		if namesEnvironments {
-			row.Environment = at.environment
-		}
-		rows = append(rows, row)
+		rows = append(rows, report.PoolRow{Environment: at.environment, Pool: at.pool, Change: done, Nodes: nodesCell(impacts[at]), Workloads: workloadsCell(impacts[at])})
 	}
 	// A long table is cut, so the pools to which something happens come first.
 	isCalm := func(row report.PoolRow) int { return max(1-len(row.Nodes+row.Workloads), 0) }
@@ -70,7 +66,7 @@ func amount(impacts []finding.Impact) string {
 	case whole.Nodes > 0:
 		return fmt.Sprintf("%d of %d", whole.Nodes, whole.PoolNodes)
 	case whole.IsPartial:
-		return "those affected"
+		return "any affected"
 	}
 	return "all"
 }

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 
@@ -72,6 +73,18 @@ func (t *tally) add(c comparison) bool {
 		t.moves = append(t.moves, move)
 	}
 	return differs || !reflect.DeepEqual(c.before.world.Facts().Controller, c.after.world.Facts().Controller)
+}
+
+// dropEnvironment spares the reader the name of the only one.
+func (t *tally) dropEnvironment(findings []finding.Finding) {
+	for i := range t.touches {
+		t.touches[i].environment = ""
+	}
+	for _, f := range findings {
+		for i := range f.Impacts {
+			f.Impacts[i].Environment = ""
+		}
+	}
 }
 
 // wholeText is for comparing only, since it has the values that may not be shown.

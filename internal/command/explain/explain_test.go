@@ -103,7 +103,7 @@ func TestSaysWhyTheFirstPoolThatFitsIsPassedOver(t *testing.T) {
 		if err := WriteText(&out, answerOn(t, e, "Deployment/cart"), terminal.Screen{}); err != nil {
 			t.Fatal(err)
 		}
-		if strings.Contains(out.String(), "puts it first") != isSaid {
+		if strings.Contains(out.String(), "puts light first") != isSaid {
 			t.Errorf("got:\n%s", &out)
 		}
 	}

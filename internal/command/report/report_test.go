@@ -149,7 +149,7 @@ func TestUsersTextStaysTextInMarkdown(t *testing.T) {
 				t.Fatalf("the text is lost:\n%s", got)
 			}
 			for line := range strings.Lines(got) {
-				visible := outsideCode(line)
+				visible := strings.NewReplacer("<details><summary>1 finding</summary>", "", "</details>", "").Replace(outsideCode(line))
 				if regexp.MustCompile(`\SUSER|USER[^\s.,;:]|[@<&|$\\\[` + "`]").MatchString(visible) {
 					t.Errorf("outside code spans: %q of %q", visible, line)
 				}

@@ -18,8 +18,8 @@ const (
 	// longestExcerpt bounds a quoted line where the screen does not.
 	longestExcerpt = 140
 	shownPools     = 40
-	indent = 2
- ellipsis = "..."
+	indent         = 2
+	ellipsis       = "..."
 )
 
 var severityStyles = map[finding.Severity]terminal.Style{finding.Error: terminal.Red, finding.Warning: terminal.Yellow, finding.Note: terminal.Cyan}
@@ -85,6 +85,8 @@ func (r *Report) writeForPipe(p printer) {
 			fmt.Fprintln(p, p.Paint(terminal.Bold, prefix(position(g.Location)))+p.headline(g, about))
 			if i == 0 {
 				p.details(g)
+			} else if g.Rendering != "" {
+				p.say("  rendered from: ", text.Line(g.Rendering))
 			}
 		}
 		fmt.Fprintln(p)

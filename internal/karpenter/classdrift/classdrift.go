@@ -26,13 +26,15 @@ const (
 	Replaces
 )
 
-// Change is an edited field. It holds none of the field's values, since userData may hold secrets.
+// Change is an edited field.
 type Change struct {
 	// Field is a child of the spec, such as spec.tags.
 	Field string
 	// Keys are those that differ, where the field is an object.
-	Keys   []string
-	Effect Effect
+	Keys []string
+	// From and To are set where one word says each side. They never are for userData, which may hold secrets.
+	From, To string
+	Effect   Effect
 	// Nodes names those that are replaced where the Effect is MayReplace: "nodes in a subnet that is no longer selected".
 	Nodes string
 }
@@ -87,9 +89,29 @@ func (e *Edit) Changes(judge func(field string) Change) []Change {
 		before, _ := e.Before[field].(Object)
 		after, _ := e.After[field].(Object)
 		change.Keys = e.DifferingKeys(before, after)
+		if from, to := word(e.Before[field]), word(e.After[field]); field != "userData" && from != "" && to != "" && from != to {
+			change.From, change.To = from, to
+		}
 		changes = append(changes, change)
 	}
 	return changes
+}
+
+// word returns a plain value, or that of a list's only term if it has one key, such as an image's alias. Otherwise it returns "".
+func word(value any) string {
+	switch typed := value.(type) {
+	case string:
+		return typed
+	case []any:
+		if len(typed) != 1 {
+			return ""
+		}
+		if term, _ := typed[0].(Object); len(term) == 1 {
+			only, _ := slices.Collect(maps.Values(term))[0].(string)
+			return only
+		}
+	}
+	return ""
 }
 
 // DifferingKeys lists the keys whose values differ.

@@ -130,7 +130,7 @@ func (c *Cluster) poolBlocker(from *Node, pool *model.Object, pod *model.PodStat
 	if ready := pool.Conditions().Get("Ready"); ready.Status == "False" {
 		return &Blocker{
 			Cause:  fmt.Sprintf("%sis not Ready with the class %s (%s)", needs, text.Quote(pool.Node.ClassRef.Name), Quote(ready)),
-			Remedy: "Repair the pool, or its class.", IsLasting: true,
+			Remedy: "Mend what that condition names, in the pool or in its class.", IsLasting: true,
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(pool.Pool.Limits)) {

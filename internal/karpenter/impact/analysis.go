@@ -47,8 +47,7 @@ func (c *Change) analyse() []Stranded {
 		if c.Context.Err() != nil {
 			return nil
 		}
-		isElsewhere := c.InCluster() && w.PodsOnPools() == 0 && w.PendingPods() == 0
-		if isElsewhere {
+		if c.InCluster() && w.PodsOnPools() == 0 && w.PendingPods() == 0 {
 			continue
 		}
 		if stranded, isStranded := a.judge(w); isStranded {
@@ -113,13 +112,17 @@ func (a *analysis) judge(w *model.Workload) (Stranded, bool) {
 	if a.earlier == nil {
 		a.byShape[w.Shape()] = found
 	}
-	if found == nil || w.Successor != nil && a.hasPool(w.Successor) {
+	if found == nil || w.Successor != nil && (runsElsewhere(w.Successor) || a.hasPool(w.Successor)) {
 		return Stranded{}, false
 	}
 	s := *found
 	s.Workload, s.Pods = w, w.PodsOnPools()+w.PendingPods()
 	s.Fate = a.fate(s)
 	return s, true
+}
+
+func runsElsewhere(w *model.Workload) bool {
+	return w.Live != nil && w.Live.Elsewhere > 0 && w.PodsOnPools() == 0 && w.PendingPods() == 0
 }
 
 func (a *analysis) hasPool(w *model.Workload) bool {

@@ -86,6 +86,9 @@ func classDriftCause(changes []classdrift.Change, owners string, nodes int) (str
 		}
 	}
 	cause := text.And(fields) + " changed"
+	if only := changes[0]; len(fields) == 1 && only.From != "" {
+		cause = strings.Replace(fields[0], "amiSelectorTerms", "the image", 1) + " changes from " + text.Quote(only.From) + " to " + text.Quote(only.To)
+	}
 	if nodes > 0 {
 		owners += " (" + text.Count(nodes, "node") + ")"
 	}

@@ -36,7 +36,7 @@ var limitBelowUsage = &rule.Rule{
 			const thousandths = 1000
 			consequence := "the pool launches nothing, replacements included, until enough nodes are gone"
 			if limit < used {
-				consequence += "; and once one of its nodes drifts, that stops drift and consolidation in other pools too"
+				consequence += ". Once one of its nodes drifts, drift and consolidation stop in other pools too"
 			}
 			p.Report(rule.Fault{
 				Severity: severity, Field: "spec.limits[" + name + "]",

@@ -42,8 +42,8 @@ func checkReleasedNodes(p *rule.Pass) {
 	}
 	f := rule.Fault{
 		Severity: finding.Note, Field: "spec.disruption",
-		Cause:       "this change lets nodes go as " + text.Or(released) + ", which none could before",
-		Consequence: rule.Effect("any that have been waiting for that start to go now"),
+		Cause:       "until this change no node could go as " + text.Or(released),
+		Consequence: rule.Effect("any that were waiting start to go now"),
 		Remedy:      "To choose when, give the budgets a schedule.",
 	}
 	if areCounted {

@@ -8,13 +8,16 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/text"
 )
 
-// pace says how fast a pool's budgets let drifted nodes go, and in which hours they do so next.
+// pace says how fast a pool's budgets let drifted nodes go, and in which hours they do so next. It is empty where all go now.
 func pace(budgets budget.List, now time.Time, drifted, nodes int) string {
 	opens, closes := budgets.NextWindow(budget.Drifted, now, nodes)
 	if opens.IsZero() && budgets.Allowed(budget.Drifted, now, nodes) == 0 {
 		return "the budgets allow none in the next week"
 	}
 	allowed := budgets.Allowed(budget.Drifted, opens, nodes)
+	if allowed >= drifted && closes.IsZero() && !opens.After(now) {
+		return ""
+	}
 	speed := waves(drifted, allowed, budgets.Allowed(budget.Drifted, opens, nodes+allowed))
 	hour := func(t time.Time) string { return t.UTC().Format("Mon 15:04") + " UTC" }
 	if !closes.IsZero() {

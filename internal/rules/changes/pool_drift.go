@@ -54,9 +54,14 @@ func reportCounted(p *rule.Pass, edit *drift.Edit, nodes []*model.Object) {
 		isIdle := func(c requirement.Constraint) bool { return !slices.Contains(fields, rule.Last(&c).Field) }
 		cause = "their labels no longer fit " + constraintNames(slices.DeleteFunc(slices.Clone(edit.Narrowed), isIdle))
 	}
-	which := shareOf(len(fields), len(nodes)) + ", because " + cause
-	if !isHeld(p) && disruption.HoldsRoll(p.Object, p.Facts) == nil {
-		which += "; " + pace(p.Budgets, p.Facts.Now, len(fields), len(nodes))
+	which, because := shareOf(len(fields), len(nodes)), ", because "+cause
+	switch speed := pace(p.Budgets, p.Facts.Now, len(fields), len(nodes)); {
+	case isHeld(p) || disruption.HoldsRoll(p.Object, p.Facts) != nil:
+		which += because
+	case speed == "":
+		which += " in one wave" + because
+	default:
+		which += because + "; " + speed
 	}
 	reportDrift(p, slices.Min(fields), which, finding.Impact{Nodes: len(fields), PoolNodes: len(nodes)})
 }

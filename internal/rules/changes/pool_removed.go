@@ -48,7 +48,7 @@ var poolRemoved = &rule.Rule{
 		}
 		if p.Change.Orphans {
 			f.Severity, f.Impacts = finding.Note, nil
-			f.Cause = "this pool is deleted without " + drained
+			f.Cause = "this pool is deleted, and leaves " + drained + " behind"
 			f.Consequence = rule.Effect("Karpenter no longer consolidates them or replaces them for drift")
 			f.Remedy = "Delete their NodeClaims when you no longer need them."
 		}
@@ -63,7 +63,7 @@ var poolRemoved = &rule.Rule{
 	},
 }
 
-// podsOn counts the pods on a pool's nodes, as a clause, or returns "" where they cannot be seen.
+// podsOn counts the pods on a pool's nodes, in brackets, or returns "" where they cannot be seen.
 func podsOn(change *rule.Change, pool string) string {
 	if !change.InCluster() {
 		return ""
@@ -72,7 +72,7 @@ func podsOn(change *rule.Change, pool string) string {
 	for _, w := range change.Workloads().All() {
 		pods += w.PodsOn(pool)
 	}
-	return " with " + text.Count(pods, "pod")
+	return " (" + text.Count(pods, "pod") + ")"
 }
 
 // successorOf returns a new pool that launches the same nodes as the removed one, or nil.

@@ -28,6 +28,8 @@ func TestSyncRefused(t *testing.T) {
 	}{
 		{"an edit with its workload", raised, before, list(Web(slow), movedCart), refused},
 		{"an edit with a new pool that takes over", raised, before, list(Web(slow), Pool("next", fast), cart), refused},
+		{"an edit with its workload's removal", raised, before, list(Web(slow)), refused},
+		{"a removal of both", raised, list(Web(fast), Pool("other"), cart), list(Pool("other")), ""},
 		{"a rename", raised, before, list(Pool("front", fast), cart), refused},
 		{"a rename that no workload minds", raised, list(Web(fast)), list(Pool("front", fast)), ""},
 		{"the rule is not raised", validate.Options{}, before, list(Web(slow), movedCart), ""},

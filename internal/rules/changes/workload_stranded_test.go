@@ -69,6 +69,7 @@ func TestPodsOfAReplacedRevision(t *testing.T) {
 		want string
 	}{
 		"the new revision fits the edited pool": {list(ofRevision(1, running), ofRevision(2, waiting)), ""},
+		"the new revision runs on other nodes":  {list(ofRevision(1, running), ofRevision(2, RunningPod("cart-2", "cart", "managed", "nodeSelector: {lane: none}"))), ""},
 		"there is no new revision":              {list(ofRevision(1, running)), refused},
 		"the new revision fits no pool":         {list(ofRevision(1, running), ofRevision(2, PendingPod("cart-2", "cart", "nodeSelector: {lane: none}"))), refused},
 		"only the old revision fits":            {list(ofRevision(2, running), ofRevision(1, waiting)), refused},

@@ -31,7 +31,7 @@ var nodeClassMissing = &rule.Rule{
 		switch {
 		case class != nil && class.Class.NotReady != "":
 			f.Cause = fmt.Sprintf("%s is not ready (%s)", p.Name(class), text.Cut(class.Class.NotReady, 150))
-			f.Remedy = "Repair the class."
+			f.Remedy = "For its other conditions, run: kubectl describe " + text.Argument(strings.ToLower(class.Kind)+"/"+class.Name)
 			f.Involve(class, "status")
 		case class != nil:
 			return

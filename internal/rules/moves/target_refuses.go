@@ -86,7 +86,7 @@ func consequenceOf(o *model.Object, v release.Violation, kubernetes int) string 
 	case kubernetes < ratchetsUpdates:
 		return fmt.Sprintf("on Kubernetes 1.%d it stays stored, and every edit that leaves this in place is refused", kubernetes)
 	}
-	return fmt.Sprintf("on Kubernetes 1.%d it stays stored, but this part is not editable until that is put right, and it cannot be created again", kubernetes)
+	return fmt.Sprintf("it cannot be created again, and on Kubernetes 1.%d the stored one takes no other edit to this part", kubernetes)
 }
 
 func isLeftToStripping(v release.Violation) bool {

@@ -40,6 +40,6 @@ var (
 	startRemedies = map[string]string{
 		"Launched":    "Mend what the provider's message names.",
 		"Registered":  "Read the instance's console log, and check the class's role, user data and security groups.",
-		"Initialized": "Mend what should bring that about, such as the DaemonSet that removes a startup taint or registers a device.",
+		"Initialized": "Look at the DaemonSet that should remove the startup taint, or register the device.",
 	}
 )

@@ -77,7 +77,7 @@ func (f *Fault) Finding(o *model.Object) finding.Finding {
 		if f.Consequence.StopsLaunch && o.Overlay == nil {
 			found.Harm = max(found.Harm, finding.NoLaunch)
 		}
-		if f.Consequence.StopsLaunch && o.Pool != nil {
+		if f.Consequence.StopsLaunch && !f.Consequence.IsRefusal && o.Pool != nil { // a refused edit leaves the stored pool at work
 			found.Impacts = append(slices.Clip(f.Impacts), finding.Impact{Kind: finding.Stops, Pool: o.Name})
 		}
 	}

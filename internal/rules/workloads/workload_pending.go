@@ -47,7 +47,7 @@ func (c checker) describeLongWait(affected group) *rule.Fault {
 			return f
 		case ready.Status == "False" && !slices.ContainsFunc(c.Scheduler.Fits(w), mayLaunch):
 			f.Cause = fmt.Sprintf("%s, and %s, which fits them, is not Ready (%s)", affected.arePending(), chosen.Pool.At("").Object(), disruption.Quote(ready))
-			f.Consequence, f.Remedy = rule.Effect("it launches no node for them"), "Repair the pool, or its class."
+			f.Consequence, f.Remedy = rule.Effect("it launches no node for them"), "Mend what that condition names, in the pool or in its class."
 			return f
 		}
 	}

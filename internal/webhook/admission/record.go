@@ -59,9 +59,13 @@ func (h *Handlers) record(hook, verdict string, request *admission.Request, out 
 	if verdict == verdictRefused || isDryRun(request) || out.write == nil || out.unheard || out.write.subject().Kind == model.NodeClaim {
 		return
 	}
+	written := *out.write.subject()
+	if hook == "mutate" && out.write.isUpdate() { // the API server has yet to count the edit, and may refuse it
+		written.Generation = out.write.stored.Generation + 1
+	}
 	for _, f := range out.findings[:min(len(out.findings), mostLogged)] {
 		if f.Severity == finding.Warning {
-			h.trail.Add(out.write.subject(), out.write.stored == nil, f)
+			h.trail.Add(&written, out.write.stored == nil, f)
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 const (
 	// mostWaiting bounds the memory of a burst. The log has what is dropped.
 	mostWaiting = 500
-	// arrival is how long a new object may take to reach the cache. One that takes longer was not stored.
+	// arrival is how long a write may take to reach the cache. One that takes longer was not stored.
 	arrival     = 5 * time.Second
 	arrivalPoll = 50 * time.Millisecond
 )
@@ -30,7 +30,7 @@ type Trail struct {
 }
 
 type warning struct {
-	// object has only its kind, name and UID.
+	// object has only its kind, name, UID and generation.
 	object  *model.Object
 	finding finding.Finding
 	// awaitedUntil is zero for an object that is known to be stored.
@@ -44,10 +44,10 @@ func NewTrail(client corev1client.EventsGetter, cached func(*model.Object) *mode
 
 // Add never waits. Any pod can send us a review, so it passes over one that is not of a stored object, or of a new name.
 func (t *Trail) Add(o *model.Object, isNew bool, f finding.Finding) {
-	w := warning{object: &model.Object{APIVersion: o.APIVersion, Kind: o.Kind, Name: o.Name, UID: o.UID}, finding: f}
+	w := warning{object: &model.Object{APIVersion: o.APIVersion, Kind: o.Kind, Name: o.Name, UID: o.UID, Generation: o.Generation}, finding: f}
 	switch cached := t.cached(o); {
-	case cached != nil && cached.UID == o.UID:
-	case isNew && cached == nil:
+	case cached != nil && cached.UID == o.UID && cached.Generation >= o.Generation:
+	case cached != nil && cached.UID == o.UID || isNew && cached == nil:
 		w.awaitedUntil = time.Now().Add(arrival)
 	default:
 		return
@@ -82,7 +82,7 @@ func (t *Trail) Start(ctx context.Context) error {
 // isStored also learns the UID, which a new object lacks in the mutating hook.
 func (t *Trail) isStored(w warning) bool {
 	for !w.awaitedUntil.IsZero() {
-		if cached := t.cached(w.object); cached != nil {
+		if cached := t.cached(w.object); cached != nil && cached.Generation >= w.object.Generation {
 			w.object.UID = cmp.Or(w.object.UID, cached.UID)
 			return w.object.UID == cached.UID
 		}

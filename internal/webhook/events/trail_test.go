@@ -36,23 +36,26 @@ func pass(d time.Duration) {
 }
 
 func TestOnlyAStoredObjectGetsAnEvent(t *testing.T) {
-	genuine := pool("real")
+	genuine, edited := pool("real"), pool("real")
+	edited.Generation++
 	for name, c := range map[string]struct {
 		// before is in the cache at the review, and after once the delay has passed.
 		before, reviewed, after *model.Object
 		delay                   time.Duration
 		isNew, isWritten        bool
 	}{
-		"an edit":                         {before: genuine, reviewed: genuine, after: genuine, isWritten: true},
-		"a deletion":                      {before: genuine, reviewed: genuine, isWritten: true},
-		"an edit with a made-up UID":      {before: genuine, reviewed: pool("made-up"), after: genuine},
-		"an edit of what does not exist":  {reviewed: genuine},
-		"a create":                        {isNew: true, reviewed: genuine, after: genuine, delay: arrival / 2, isWritten: true},
-		"a create that has no UID yet":    {isNew: true, reviewed: pool(""), after: genuine, delay: arrival / 2, isWritten: true},
-		"a create that is never stored":   {isNew: true, reviewed: genuine},
-		"a create that is stored later":   {isNew: true, reviewed: pool(""), after: genuine, delay: 2 * arrival},
-		"a create that another one beats": {isNew: true, reviewed: pool("loser"), after: genuine},
-		"a create of a name in use":       {isNew: true, before: genuine, reviewed: pool(""), after: genuine},
+		"an edit":                               {before: genuine, reviewed: genuine, after: genuine, isWritten: true},
+		"an edit that is stored a little later": {before: genuine, reviewed: edited, after: edited, delay: arrival / 2, isWritten: true},
+		"an edit that is then refused":          {before: genuine, reviewed: edited, after: genuine},
+		"a deletion":                            {before: genuine, reviewed: genuine, isWritten: true},
+		"an edit with a made-up UID":            {before: genuine, reviewed: pool("made-up"), after: genuine},
+		"an edit of what does not exist":        {reviewed: genuine},
+		"a create":                              {isNew: true, reviewed: genuine, after: genuine, delay: arrival / 2, isWritten: true},
+		"a create that has no UID yet":          {isNew: true, reviewed: pool(""), after: genuine, delay: arrival / 2, isWritten: true},
+		"a create that is never stored":         {isNew: true, reviewed: genuine},
+		"a create that is stored later":         {isNew: true, reviewed: pool(""), after: genuine, delay: 2 * arrival},
+		"a create that another one beats":       {isNew: true, reviewed: pool("loser"), after: genuine},
+		"a create of a name in use":             {isNew: true, before: genuine, reviewed: pool(""), after: genuine},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
