@@ -6,7 +6,7 @@ linters:
   enable: [bodyclose, copyloopvar, depguard, errorlint, gochecknoinits, gocritic, intrange, makezero, misspell, nilerr, nolintlint, predeclared, revive, unconvert, unparam, wastedassign]
   settings:
     depguard:
-      # The layers of docs/architecture.md: each may import only those before it.
+      # The layers of docs/contributing/architecture.md: each may import only those before it.
       rules:
         facts:
           files: ["**/internal/text/**", "**/internal/field/**", "**/internal/parallel/**", "**/pkg/requirement/**", "**/pkg/finding/**", "**/pkg/provider/**", "**/pkg/catalog/**", "**/pkg/release/**", "**/pkg/model/**", "!$test"]

@@ -1,4 +1,4 @@
-# docker buildx build --platform linux/amd64,linux/arm64 --build-arg VERSION=0.1.0 -t REGISTRY/plumbline:0.1.0 --push .
+# docker buildx build --platform linux/amd64,linux/arm64 --build-arg VERSION=0.2.0 -t REGISTRY/plumbline:0.2.0 --push .
 FROM --platform=$BUILDPLATFORM golang:1.26.8 AS build
 WORKDIR /src
 COPY go.mod go.sum ./

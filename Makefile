@@ -92,7 +92,7 @@ generate: build ## docs/rules.md, the rule names in the chart's schema, and conf
 releases: ## add releases to the embedded table, from RELEASES='-aws CLONE -azure CLONE -core CLONE' or CRDS=FOLDER
 	go run ./hack/releases $(RELEASES) $(CRDS)
 
-release: ## everything that a tag publishes, in dist/; see docs/publishing.md
+release: ## everything that a tag publishes, in dist/; see docs/contributing/publishing.md
 	$(RELEASE_SETTINGS) hack/release release
 
 image: ## only an image archive for each of ARCHS, for docker load or crane push

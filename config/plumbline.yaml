@@ -9,7 +9,7 @@ metadata:
   labels:
     app.kubernetes.io/name: plumbline
     app.kubernetes.io/instance: "plumbline"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -29,7 +29,7 @@ metadata:
   labels:
     app.kubernetes.io/name: plumbline
     app.kubernetes.io/instance: "plumbline"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 ---
 # Source: plumbline/templates/certificates.yaml
 apiVersion: v1
@@ -40,7 +40,7 @@ metadata:
   labels:
     app.kubernetes.io/name: plumbline
     app.kubernetes.io/instance: "plumbline"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
     app.kubernetes.io/component: ca
 type: Opaque
 
@@ -54,7 +54,7 @@ metadata:
   labels:
     app.kubernetes.io/name: plumbline
     app.kubernetes.io/instance: "plumbline"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 data:
   config.yaml: |
     karpenterUsers:
@@ -68,7 +68,7 @@ metadata:
   labels:
     app.kubernetes.io/name: plumbline
     app.kubernetes.io/instance: "plumbline"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list, watch]}
   - {apiGroups: [karpenter.sh], resources: [nodepools, nodeoverlays], verbs: [get, list, watch]}
@@ -96,7 +96,7 @@ metadata:
   labels:
     app.kubernetes.io/name: plumbline
     app.kubernetes.io/instance: "plumbline"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -115,7 +115,7 @@ metadata:
   labels:
     app.kubernetes.io/name: plumbline
     app.kubernetes.io/instance: "plumbline"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [plumbline], verbs: [get, update]}
   # The server makes its Lease, since Argo CD syncs none. A create cannot be limited by name.
@@ -131,7 +131,7 @@ metadata:
   labels:
     app.kubernetes.io/name: plumbline
     app.kubernetes.io/instance: "plumbline"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -151,7 +151,7 @@ metadata:
   labels:
     app.kubernetes.io/name: plumbline
     app.kubernetes.io/instance: "plumbline"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   selector:
     app.kubernetes.io/name: plumbline
@@ -170,7 +170,7 @@ metadata:
   labels:
     app.kubernetes.io/name: plumbline
     app.kubernetes.io/instance: "plumbline"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 2
   strategy:
@@ -263,7 +263,7 @@ spec:
             httpGet: {path: /healthz, port: health}
             periodSeconds: 20
             timeoutSeconds: 5
-          image: "plumbline:0.1.0"
+          image: "plumbline:0.2.0"
           imagePullPolicy: IfNotPresent
           resources: {"limits":{"memory":"256Mi"},"requests":{"cpu":"50m","memory":"64Mi"}}
           securityContext:
@@ -281,7 +281,7 @@ metadata:
   labels:
     app.kubernetes.io/name: plumbline
     app.kubernetes.io/instance: "plumbline"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 webhooks:
   - name: pools.mutate.plumbline
     admissionReviewVersions: [v1]
@@ -333,7 +333,7 @@ metadata:
   labels:
     app.kubernetes.io/name: plumbline
     app.kubernetes.io/instance: "plumbline"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 webhooks:
   - name: pools.validate.plumbline
     admissionReviewVersions: [v1]

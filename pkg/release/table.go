@@ -14,7 +14,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
 )
 
-// hack/releases writes the table; see docs/releases.md.
+// hack/releases writes the table; see docs/contributing/development.md.
 //
 //go:generate go run ../../hack/releases -out table.json $KARPENTER_CRDS
 

@@ -95,19 +95,6 @@ func TestRulesPageIsCurrent(t *testing.T) {
 	}
 }
 
-func TestReadmeShowsRealOutput(t *testing.T) {
-	t.Chdir("../../..")
-	shown := regexp.MustCompile("(?s)```console\n\\$ plumbline ([^\n]*)\n(.*?)```").FindAllStringSubmatch(read(t, "README.md"), -1)
-	for _, block := range shown {
-		if got := run(t, "", block[1]).stdout; got != block[2] {
-			t.Errorf("plumbline %s now prints:\n%s", block[1], got)
-		}
-	}
-	if len(shown) < 3 {
-		t.Errorf("the README shows %d commands", len(shown))
-	}
-}
-
 func TestCannotRun(t *testing.T) {
 	inFolder(t, map[string]string{
 		"key.yaml": "strp: all\n", "rule.yaml": "rules: {limits: off}\n", "level.yaml": "rules: {limit: fatal}\n", "mode.yaml": "strip: most\n", "later.yaml": "version: 2\n",

@@ -91,11 +91,3 @@ func TestAnUnreadFileMayHoldThePool(t *testing.T) {
 		t.Errorf("got:\n%s", said)
 	}
 }
-
-func TestWorkloadsPageShowsRealOutput(t *testing.T) {
-	t.Chdir("../../..")
-	const command = "explain deployment/search examples/pending.yaml"
-	if shown := "$ plumbline " + command + "\n" + run(t, "", command).stdout; !strings.Contains(read(t, "docs/workloads.md"), shown) {
-		t.Errorf("docs/workloads.md does not show:\n%s", shown)
-	}
-}

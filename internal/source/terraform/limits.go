@@ -10,7 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// The limits that docs/terraform.md states.
+// The limits that docs/repositories.md states.
 const (
 	// maxTime is for all the modules of a repository together.
 	maxTime = 30 * time.Second
