@@ -85,7 +85,7 @@ func runShop(cluster *testenv.Cluster) error {
 	out := cluster.Kubectl(fixture.Stream(
 		"{apiVersion: v1, kind: Namespace, metadata: {name: shop}}",
 		fixture.Pool("shop", "labels: {example.com/lane: fast}"),
-		fixture.Claim("shop-1", "labels: {@pool: shop}", "annotations: {karpenter.sh/nodepool-hash: '1'}"),
+		fixture.Claim("shop-x7k2p", "labels: {@pool: shop}", "annotations: {karpenter.sh/nodepool-hash: '1'}"),
 		fixture.PoolNode("shop-1", "shop"),
 		fixture.RunningPod("cart-1", "cart", "shop-1", selector),
 		fixture.RunningPod("cart-2", "cart", "shop-1", selector),

@@ -27,6 +27,8 @@ type Fleet struct {
 	Attached map[string][]string
 	// Events are those in which Karpenter says why it keeps a node.
 	Events []Event
+	// Unreadable names the objects of a dump that have a time which no API server writes.
+	Unreadable []string
 
 	shared map[[32]byte]*Pod
 	words  text.Interner

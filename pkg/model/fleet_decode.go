@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/provider"
 )
 
@@ -53,6 +54,8 @@ func (f *Fleet) Add(kind string, data []byte, source *Source) {
 	}
 	wire, _, err := unmarshalTolerantly[wireState](data)
 	if err != nil {
+		named, _, _ := unmarshalTolerantly[struct{ Metadata struct{ Name string } }](data) // the rest is what failed
+		f.Unreadable = append(f.Unreadable, kind+" "+text.Quote(named.Metadata.Name))
 		return
 	}
 	meta, spec, status := &wire.Metadata, &wire.Spec, &wire.Status

@@ -191,6 +191,7 @@ func (r *review) conclude() (result Result) {
 		}
 		said.add(current)
 		f := current.Finding(r.object)
+		f.Impacts = slices.Concat(f.Impacts, r.pass.PoolsStoppedBy(current.Fault))
 		known := standing{isOld: current.isOld, needsTwo: current.NeedsTwo(), mayBeRename: current.MayBeRename}
 		known.excuses = current.Excuses
 		known.doubt = func() string { return r.doubtOn(r.pass, current.Fault) }

@@ -2,8 +2,8 @@ package validate
 
 import (
 	"fmt"
-	"github.com/plumbline-k8s/plumbline/internal/rules/nodes"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/plumbline-k8s/plumbline/internal/rules/budgets"
@@ -12,6 +12,7 @@ import (
 	"github.com/plumbline-k8s/plumbline/internal/rules/classes"
 	"github.com/plumbline-k8s/plumbline/internal/rules/input"
 	"github.com/plumbline-k8s/plumbline/internal/rules/moves"
+	"github.com/plumbline-k8s/plumbline/internal/rules/nodes"
 	"github.com/plumbline-k8s/plumbline/internal/rules/overlays"
 	"github.com/plumbline-k8s/plumbline/internal/rules/pools"
 	"github.com/plumbline-k8s/plumbline/internal/rules/requirements"
@@ -96,7 +97,11 @@ func Lookup(name string) (Rule, error) {
 			return describe(r), nil
 		}
 	}
-	return Rule{}, fmt.Errorf("there is no rule %s (see plumbline rules).%s", text.Quote(name), text.DidYouMean(name, ruleNames()))
+	hint := text.DidYouMean(name, ruleNames())
+	if alike := slices.DeleteFunc(slices.Clone(ruleNames()), func(known string) bool { return !strings.Contains(known, name) }); hint == "" && name != "" && len(alike) > 0 {
+		hint = " Did you mean " + text.Or(alike) + "?"
+	}
+	return Rule{}, fmt.Errorf("there is no rule %s (see plumbline rules).%s", text.Quote(name), hint)
 }
 
 func describe(r *rule.Rule) Rule {

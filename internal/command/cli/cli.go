@@ -88,7 +88,8 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	complete(root, "color", terminal.ColourModes)
 	a.registerClusterFlags(root)
 	root.AddCommand(a.checkCommand(), a.diffCommand(), a.preflightCommand(), a.explainCommand(), a.fixCommand(), a.rescueCommand(), a.rulesCommand(), a.versionCommand())
-	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", fmt.Sprint(".FlagUsagesWrapped ", terminal.Of(stdout, "never").Width)))
+	a.completeEnvironments(root)
+	fitHelp(root, terminal.Of(stdout, "never"))
 	root.SetArgs(args)
 	root.SetOut(output)
 	root.SetErr(a.stderr)
@@ -102,11 +103,21 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case errors.Is(err, errFindings):
 		return exitFindings
 	default:
+		if a.context != "" && errors.Is(err, context.DeadlineExceeded) {
+			err = errors.New("the cluster did not answer in time; raise --request-timeout")
+		}
 		if a.context != "" {
 			err = fmt.Errorf("%w (context %s)", err, a.context)
 		}
 		a.tell("plumbline: " + strings.Join(strings.Fields(err.Error()), " "))
 		return exitCannotRun
+	}
+}
+
+func fitHelp(root *cobra.Command, screen terminal.Screen) {
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", fmt.Sprint(".FlagUsagesWrapped ", screen.Width)))
+	for _, cmd := range root.Commands() {
+		cmd.Long = screen.Wrap("", cmd.Long, 0)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 
 	"github.com/plumbline-k8s/plumbline/internal/source/cluster"
+	"github.com/plumbline-k8s/plumbline/internal/source/config"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
@@ -20,6 +21,24 @@ func complete(cmd *cobra.Command, flag string, values func() []string) {
 	_ = cmd.RegisterFlagCompletionFunc(flag, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) { // the flag was just added
 		return values(), cobra.ShellCompDirectiveNoFileComp
 	})
+}
+
+// completeEnvironments offers the declared ones. Finding the others would take reading the repository.
+func (a *app) completeEnvironments(root *cobra.Command) {
+	for _, cmd := range root.Commands() {
+		if cmd.Flags().Lookup("environment") == nil {
+			continue
+		}
+		complete(cmd, "environment", func() (names []string) {
+			_ = a.findConfig(cmd) // a prompt has no place for an error
+			if settings, err := config.Load(a.sources); err == nil {
+				for _, environment := range settings.Environments {
+					names = append(names, environment.Name)
+				}
+			}
+			return names
+		})
+	}
 }
 
 // subjectCollections says where a cluster lists the kinds of explain that are not workloads with a controller.

@@ -25,7 +25,7 @@ func (a *app) explainCommand() *cobra.Command {
 	var flags explainFlags
 	cmd := &cobra.Command{
 		Use:   "explain [KIND/NAME] [PATH|-]...",
-		Short: "Show which pools fit a workload, why a node is still there, what a pool allows, or what an overlay reaches",
+		Short: "Explain a workload, a node, a pool or an overlay",
 		Long: "Explain a workload, a node, a pool or an overlay. With no name, show the order in which Karpenter tries the pools.\n" +
 			"KIND is nodepool, nodeoverlay, node, nodeclaim, pod, deployment, statefulset, job, cronjob, daemonset, or any other kind that has pods.\n" +
 			"With no PATH, it reads the live cluster.",

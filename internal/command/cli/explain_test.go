@@ -91,3 +91,20 @@ func TestAnUnreadFileMayHoldThePool(t *testing.T) {
 		t.Errorf("got:\n%s", said)
 	}
 }
+
+func TestADumpWithABadTimeGetsNoAnswer(t *testing.T) {
+	dump := read(t, "../../../examples/held-node.yaml")
+	if out := run(t, dump, "explain node/ip-10-0-1-17 -"); out.status != 0 {
+		t.Errorf("got %+v", out)
+	}
+	out := run(t, strings.Replace(dump, "08:00:00Z", "08:00:00+0000", 1), "explain node/ip-10-0-1-17 -")
+	if out.status != 2 || !strings.Contains(out.stderr, `a time in NodeClaim "web-x7k2p"`) {
+		t.Errorf("got %+v", out)
+	}
+}
+
+func TestAnEntryThatIsNoMapHasOneFault(t *testing.T) {
+	if got := findings(t, strings.Replace(fixture.Web(), "requirements: []", "requirements: [7]", 1), "check -"); len(got) != 1 || got[0].Rule != "schema-violation" {
+		t.Errorf("got %v", got)
+	}
+}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,6 +44,13 @@ func (a *app) fixCommand() *cobra.Command {
 
 func (a *app) planFix(ctx context.Context, flags fixFlags, paths []string) ([]fix.Rewrite, *report.Report, error) {
 	settings, err := config.Load(a.sources)
+	if err == nil && a.sources.Target == "" {
+		for _, environment := range settings.Environments {
+			if environment.Name == flags.environment {
+				settings.Target = cmp.Or(environment.Target, settings.Target)
+			}
+		}
+	}
 	switch {
 	case err != nil:
 	case a.clusterFlag != "":

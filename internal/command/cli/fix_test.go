@@ -86,3 +86,15 @@ func TestFixEditsWhatIsWrittenPlainlyAndNamesTheRest(t *testing.T) {
 		}
 	}
 }
+
+func TestFixTakesItsEnvironmentsTarget(t *testing.T) {
+	inFolder(t, map[string]string{
+		"plumbline.yaml": "environments: [{name: old, paths: [.], targetRelease: aws/1.8.6}, {name: new, paths: [.], targetRelease: aws/1.9.0}]",
+		"pool.yaml":      fixture.Web("aws:cpu Gte 4"),
+	})
+	for flags, changes := range map[string]bool{"--environment old": true, "--environment new": false, "--environment old --to aws/1.9.0": false} {
+		if out := run(t, "", "fix . "+flags); out.status != 0 || strings.Contains(out.stdout, "Gt,") != changes {
+			t.Errorf("%s: got %+v", flags, out)
+		}
+	}
+}

@@ -18,6 +18,7 @@ func TestFlagsOfKubectlAndHelm(t *testing.T) {
 		"chart/values.yaml":         "arch: amd64\n",
 		"chart/templates/pool.yaml": strings.Replace(Web("@arch In ARCH"), "ARCH", "{{ .Values.arch }}", 1),
 		"x86.yaml":                  "arch: x86\n",
+		"broken.YAML":               "arch:\u00a0x86\n",
 		"good.yaml":                 Web(),
 		"bad.yaml":                  Pool("bad", "@arch In x86"),
 	})
@@ -29,6 +30,7 @@ func TestFlagsOfKubectlAndHelm(t *testing.T) {
 		"check good.yaml -f bad.yaml":              {1, "2 objects checked"},
 		"check chart":                              {0, "0 errors"},
 		"check chart -f x86.yaml":                  {1, "with x86.yaml"},
+		"check chart -f broken.YAML":               {2, "values file broken.YAML"},
 		"check chart -f missing.yaml":              {2, "no values file"},
 		"check chart --set arch=x86":               {1, "with --set"},
 		"check chart -f x86.yaml --set arch=arm64": {0, "0 errors"},

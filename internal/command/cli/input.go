@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -60,7 +62,7 @@ func (f *sourceFlags) paths(args []string) []string {
 
 // holdsValues is true as well of a file that is not there, which each side of a diff may have.
 func holdsValues(file string) bool {
-	if extension := filepath.Ext(file); extension != ".yaml" && extension != ".yml" {
+	if extension := strings.ToLower(filepath.Ext(file)); extension != ".yaml" && extension != ".yml" {
 		return false
 	}
 	content, err := manifest.ReadText(file)
@@ -68,11 +70,11 @@ func holdsValues(file string) bool {
 		return errors.Is(err, fs.ErrNotExist)
 	}
 	var keys map[string]yaml.Node
-	if yaml.Unmarshal(content, &keys) != nil {
-		return false
+	if yaml.Unmarshal(content, &keys) != nil || len(keys) == 0 {
+		return !bytes.Contains(content, []byte("apiVersion")) // this only decides whose error it is
 	}
 	_, isObject := keys["apiVersion"]
-	return len(keys) > 0 && !isObject
+	return !isObject
 }
 
 // settings adds the flags to what the configuration says.

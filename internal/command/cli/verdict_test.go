@@ -31,7 +31,7 @@ func TestExplainAgreesWithCheck(t *testing.T) {
 		"a rival that the release refuses":  {tied, "explain nodeoverlay/a - --release aws/1.8.6", "a wins", "b wins"},
 		"overlays are off":                  {fixture.Stream(gateOff, fixture.Web(), fixture.Price("a")), "explain nodepool/web -", "NodeOverlay feature gate is off", "of its"},
 		"static pools are off":              {fixture.Stream(gateOff, fixture.Web("replicas: 2")), "explain nodepool/web -", "StaticCapacity feature gate is off", "keeps its replicas"},
-		"an AWS key on a pool of Auto Mode": {fixture.Web(fixture.AutoModeRef, "aws:family In m7i"), "explain nodepool/web -", "c5 (", "instance-family In [m7i]  "},
+		"an AWS key on a pool of Auto Mode": {fixture.Web(fixture.AutoModeRef, "aws:family In m7i"), "explain nodepool/web -", "1306 known", "instance-family In [m7i]  "},
 	} {
 		t.Run(name, func(t *testing.T) {
 			said := run(t, c.input, c.command).stdout

@@ -100,7 +100,7 @@ func harmsOf(findings []finding.Finding) (harms []string) {
 	}
 	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
 		if kind != finding.Holds {
-			harms = append(harms, harmOf(byKind[kind], byKind[finding.Holds] != nil))
+			harms = append(harms, harmOf(byKind[kind], byKind[finding.Holds] != nil || byKind[finding.Stops] != nil)+environmentsOf(byKind[kind]))
 		}
 	}
 	if faulty = distinct(faulty); errors > 0 && (harms != nil || faulty[0] == "") {
@@ -112,12 +112,9 @@ func harmsOf(findings []finding.Finding) (harms []string) {
 }
 
 // harmOf words impacts of one kind.
-func harmOf(impacts []finding.Impact, holdsNodes bool) string {
+func harmOf(impacts []finding.Impact, mayStay bool) string {
 	var pools []string
 	for _, impact := range impacts {
-		if impact.Environment != "" {
-			impact.Pool += " in " + impact.Environment
-		}
 		pools = append(pools, impact.Pool)
 	}
 	owners := text.Few(distinct(pools), "pool")
@@ -130,10 +127,23 @@ func harmOf(impacts []finding.Impact, holdsNodes bool) string {
 		return "keeps " + owners + " from launching nodes"
 	case kind == finding.Moves:
 		return "lets " + text.Few(workloadsOf(impacts), "workload") + " land on another sort of node"
-	case holdsNodes: // those are not replaced
+	case mayStay:
 		return "drifts " + nodesOf(impacts) + " of " + owners
 	}
 	return "replaces " + nodesOf(impacts) + " of " + owners
+}
+
+func environmentsOf(impacts []finding.Impact) string {
+	var names []string
+	for _, impact := range impacts {
+		if impact.Environment != "" {
+			names = append(names, impact.Environment)
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return " in " + text.Few(distinct(names), "environment")
 }
 
 func workloadsOf(impacts []finding.Impact) (names []string) {

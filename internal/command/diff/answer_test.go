@@ -19,6 +19,8 @@ import (
 
 func TestTheAnswerComesFirst(t *testing.T) {
 	const fast, slow, amd = "labels: {lane: fast}", "labels: {lane: slow}", "@arch In amd64"
+	const chartFile = "{apiVersion: v2, name: debug, version: 1.0.0}"
+	const inChart = "apiVersion: v1\nkind: Pod\nmetadata: {name: debug}\nspec:\n  nodeSelector:\n    lane: {{ lower \"FAST\" }}\n  containers: [{name: a}]\n"
 	type files = map[string]string
 	one := func(objects ...string) files { return files{"all.yaml": Stream(append(objects, Class)...)} }
 	cart := Deployment("cart", "nodeSelector: {lane: fast}")
@@ -42,6 +44,24 @@ func TestTheAnswerComesFirst(t *testing.T) {
 			"one of two environments", files{"dev/a.yaml": Stream(Web(fast)), "prod/a.yaml": Stream(Web(fast))},
 			files{"dev/a.yaml": Stream(Web(fast, "weight: 3")), "prod/a.yaml": Stream(Web(slow))}, "This change replaces the nodes of web in prod.",
 		},
+		{"an edit after which nothing launches", one(Web()), one(Web("@capacity In ondemand")), "This change keeps web from launching nodes, drifts the affected nodes of web and brings in 1 error."},
+		{
+			"a class that cannot launch", one(Web()), files{"all.yaml": Stream(Web(), strings.Replace(Class, "role:", "blockDeviceMappings: [{ebs: {volumeSize: 50Gi}}], role:", 1))},
+			"This change keeps web from launching nodes, drifts the nodes of web",
+		},
+		{
+			"one guessed environment loses its class", files{"a/p.yaml": Web(), "a/c.yaml": Class, "b/p.yaml": Web(), "b/c.yaml": Class},
+			files{"a/p.yaml": Web(), "a/c.yaml": Class, "b/p.yaml": Web()}, "This change keeps web from launching nodes in b.",
+		},
+		{
+			"a guessed environment goes with its workloads", files{"a/p.yaml": Web(fast), "a/w.yaml": cart, "b/p.yaml": Web(fast), "b/w.yaml": cart},
+			files{"a/p.yaml": Web(fast), "a/w.yaml": cart}, "This change drains the nodes of web at once in b.",
+		},
+		{
+			"a chart of workloads alone", files{"p.yaml": Web(fast), "c/Chart.yaml": chartFile, "c/templates/d.yaml": inChart},
+			files{"p.yaml": Web(slow), "c/Chart.yaml": chartFile, "c/templates/d.yaml": inChart}, `This change strands Pod "debug"`,
+		},
+		{"many alike", one(Web()), one(Web(), Pool("a"), Pool("b"), Pool("c"), Pool("d"), Pool("e"), Pool("f")), "This change adds 6 objects, and no harm was found. NodePool Change Nodes Workloads each of 6 added"},
 		{"nothing", one(Web()), one(Web()), touchesNothing},
 	} {
 		t.Run(c.name, func(t *testing.T) {

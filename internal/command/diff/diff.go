@@ -53,9 +53,12 @@ func (d Differ) Compare(ctx context.Context, before, after *inventory.Inventory)
 	var changed tally
 	for _, p := range pairs {
 		c := p.comparison()
+		if len(pairs) > 1 {
+			found.Label = p.name()
+		}
 		r.Findings = append(r.Findings, d.Engine.Options().Policy.Judge(nil, inChange, p.aboutDestination()...)...)
 		change := validate.Change{After: c.after.world, OnlyWritten: true}
-		if changed.add(c) {
+		if changed.add(c, found.Label) {
 			change = c.change()
 		}
 		if c.movesRelease() {
@@ -70,9 +73,6 @@ func (d Differ) Compare(ctx context.Context, before, after *inventory.Inventory)
 	found.AddTo(r)
 	finding.Sort(r.Findings)
 	r.AddChecked(after.Environments().JudgedObjects()...)
-	if len(pairs) == 1 {
-		changed.dropEnvironment(r.Findings)
-	}
 	r.Verdict, r.Pools = changed.answer(r), changed.rows(r.Findings)
 	if len(changed.touches) == 0 && hasChartDefaults(after) {
 		r.Verdict += " A chart was rendered with its default values only: give yours with --values."

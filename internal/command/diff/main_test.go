@@ -7,11 +7,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/plumbline-k8s/plumbline/internal/source/tree"
 	"github.com/plumbline-k8s/plumbline/internal/testing/program"
 	"github.com/plumbline-k8s/plumbline/internal/testing/testrepo"
 )
 
-func TestMain(m *testing.M) { program.Main(m) }
+func TestMain(m *testing.M) {
+	tree.ServeIfChild()
+	program.Main(m)
+}
 
 type files = testrepo.Files
 

@@ -173,13 +173,25 @@ func (p pair) comparison() comparison {
 		before.objects = missingFrom(kept, before.objects)
 		after.world = after.world.Changed(kept, nil)
 	}
-	if p.later.Client != nil {
-		// The cluster still has what the files no longer do.
-		after.world = after.world.Changed(nil, missingFrom(after.objects, before.objects))
+	// A cluster still has what the files no longer do, and a guessed environment may have borrowed another's.
+	if removed := missingFrom(after.objects, before.objects); len(removed) > 0 {
+		after.world = after.world.Changed(nil, removed)
+	}
+	if p.before.IsGuess && p.after.Name == "" {
+		after.world = after.world.With(func(facts *model.Facts) { facts.Workloads = p.later.Workloads(p.wasNoOthers()) })
 	}
 	c := comparison{before, after, kept}
 	p.markRecreated(c)
 	return c
+}
+
+// wasNoOthers leaves out the workloads of another guessed environment, which look shared once this one is gone.
+func (p pair) wasNoOthers() func(*manifest.Document) bool {
+	others := map[string]bool{}
+	for _, doc := range p.earlier.WorkloadDocuments() {
+		others[p.earlier.PlaceOf(doc)] = !p.before.Holds(doc)
+	}
+	return func(doc *manifest.Document) bool { return p.after.Holds(doc) && !others[p.later.PlaceOf(doc)] }
 }
 
 // isLeftBehind reports whether an object is only in its file now, while a deployer that is still there applied it before.

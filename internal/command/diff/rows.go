@@ -23,9 +23,6 @@ func (t *tally) rows(findings []finding.Finding) []report.PoolRow {
 	for _, f := range findings {
 		for _, impact := range f.Impacts {
 			at := place{impact.Environment, impact.Pool}
-			if impact.Pool == "" {
-				continue
-			}
 			if impacts[at] == nil {
 				impacts[at] = map[finding.ImpactKind][]finding.Impact{}
 			}
@@ -42,7 +39,30 @@ func (t *tally) rows(findings []finding.Finding) []report.PoolRow {
 	slices.SortFunc(rows, func(a, b report.PoolRow) int {
 		return cmp.Or(isCalm(a)-isCalm(b), cmp.Compare(a.Environment, b.Environment), cmp.Compare(a.Pool, b.Pool))
 	})
-	return rows
+	return folded(rows)
+}
+
+// folded makes one row of many that say the same.
+func folded(rows []report.PoolRow) (fewer []report.PoolRow) {
+	const mostAlike = 5
+	unnamed := func(row report.PoolRow) report.PoolRow {
+		row.Pool = ""
+		return row
+	}
+	alike := map[report.PoolRow]int{}
+	for _, row := range rows {
+		alike[unnamed(row)]++
+	}
+	for _, row := range rows {
+		if count := alike[unnamed(row)]; count > mostAlike {
+			alike[unnamed(row)] = 0
+			row.Pool = fmt.Sprint("each of ", count)
+		} else if count == 0 {
+			continue
+		}
+		fewer = append(fewer, row)
+	}
+	return fewer
 }
 
 func nodesCell(impacts map[finding.ImpactKind][]finding.Impact) string {
@@ -50,9 +70,13 @@ func nodesCell(impacts map[finding.ImpactKind][]finding.Impact) string {
 	if drained := impacts[finding.Drains]; drained != nil {
 		parts = append(parts, amount(drained)+" drained")
 	}
-	if replaced := impacts[finding.Replaces]; impacts[finding.Holds] != nil {
+	switch replaced := impacts[finding.Replaces]; {
+	case replaced == nil:
+	case impacts[finding.Stops] != nil:
+		parts = append(parts, amount(replaced)+" drifted")
+	case impacts[finding.Holds] != nil:
 		parts = append(parts, amount(replaced)+" drifted, some held")
-	} else if replaced != nil {
+	default:
 		parts = append(parts, amount(replaced)+" replaced")
 	}
 	if impacts[finding.Stops] != nil {
@@ -66,7 +90,7 @@ func amount(impacts []finding.Impact) string {
 	case whole.Nodes > 0:
 		return fmt.Sprintf("%d of %d", whole.Nodes, whole.PoolNodes)
 	case whole.IsPartial:
-		return "any affected"
+		return "some may be"
 	}
 	return "all"
 }

@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/plumbline-k8s/plumbline/pkg/finding"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
 )
 
@@ -38,10 +37,10 @@ type tally struct {
 }
 
 // add reports whether the comparison has any difference.
-func (t *tally) add(c comparison) bool {
+func (t *tally) add(c comparison, environment string) bool {
 	known := len(t.touches)
 	note := func(o *model.Object, done deed) {
-		t.touches = append(t.touches, touch{c.after.environment.Name, o, done})
+		t.touches = append(t.touches, touch{environment, o, done})
 	}
 	earlier := map[name][]*model.Object{}
 	for _, o := range c.before.objects {
@@ -73,18 +72,6 @@ func (t *tally) add(c comparison) bool {
 		t.moves = append(t.moves, move)
 	}
 	return differs || !reflect.DeepEqual(c.before.world.Facts().Controller, c.after.world.Facts().Controller)
-}
-
-// dropEnvironment spares the reader the name of the only one.
-func (t *tally) dropEnvironment(findings []finding.Finding) {
-	for i := range t.touches {
-		t.touches[i].environment = ""
-	}
-	for _, f := range findings {
-		for i := range f.Impacts {
-			f.Impacts[i].Environment = ""
-		}
-	}
 }
 
 // wholeText is for comparing only, since it has the values that may not be shown.

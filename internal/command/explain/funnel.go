@@ -19,6 +19,7 @@ const (
 	barWidth       = 20
 	longestEntry   = 70
 	familiesPerRow = 8
+	mostFamilies   = 32
 )
 
 // funnel shows how a pool's entries narrow the catalog, and what is left.
@@ -111,7 +112,9 @@ func (f *funnel) write(p *page) {
 	for _, family := range f.Families {
 		families = append(families, fmt.Sprintf("%s (%d)", family.Name, family.Count))
 	}
-	if len(families) > 0 {
+	if len(families) > mostFamilies && f.Names == nil {
+		p.line(fmt.Sprintf("They are of %d families, which --types lists.", len(families)))
+	} else if len(families) > 0 {
 		p.section("Left by family", p.screen.Grid(families, familiesPerRow))
 	}
 	p.names("Left by name", f.typeList)

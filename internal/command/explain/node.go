@@ -25,6 +25,8 @@ type NodeAnswer struct {
 	Kills string `json:"kills,omitempty"`
 	// Unseen lists the kinds that could hold a node, and that the dump lacks.
 	Unseen []string `json:"unseen,omitempty"`
+
+	overdue string
 }
 
 type outlook struct {
@@ -41,6 +43,9 @@ func (e *Explainer) Node(name string) (*NodeAnswer, error) {
 	if cluster == nil {
 		return nil, errors.New("no Node or NodeClaim was found: name a dump that has them, or add --cluster")
 	}
+	if unreadable := e.World.Facts().Fleet.Unreadable; unreadable != nil {
+		return nil, fmt.Errorf("a time in %s is not written as 2026-03-02T15:04:05Z", text.Some(unreadable))
+	}
 	n := cluster.Find(name)
 	if n == nil {
 		var names []string
@@ -53,6 +58,9 @@ func (e *Explainer) Node(name string) (*NodeAnswer, error) {
 		return nil, errors.New("the input has no Nodes: dump nodes, pods and poddisruptionbudgets too")
 	}
 	answer := &NodeAnswer{Name: n.Name(), Pool: n.PoolName(), Expires: n.Expiry(), IsDeleting: n.IsDeleting(), Unseen: cluster.Unseen()}
+	if facts := e.World.Facts(); !e.World.IsLive() && !answer.IsDeleting && !answer.Expires.IsZero() && answer.Expires.Before(facts.Now) {
+		answer.overdue = ", which has passed: set --now to the time of this dump"
+	}
 	if n.Claim != nil {
 		answer.Claim = n.Claim.Name
 	}
@@ -113,7 +121,7 @@ func (a *NodeAnswer) write(p *page) {
 		p.row("drifted", a.Drift)
 	}
 	if !a.Expires.IsZero() {
-		p.row("expires", disruption.Moment(a.Expires))
+		p.row("expires", disruption.Moment(a.Expires)+a.overdue)
 	}
 	if a.Kills != "" {
 		p.row("kills", a.Kills)

@@ -149,7 +149,7 @@ func (a *overlayAnswer) write(p *page) {
 	default:
 		p.answer(fmt.Sprintf("%s reaches %d of %s.", name, len(a.Reaches), text.Count(pools, "pool")))
 	}
-	p.line(fmt.Sprintf("It has %s, and %s.", writeWeight(a.Weight), a.effect()))
+	p.line(fmt.Sprintf("It has %s. It sets %s.", writeWeight(a.Weight), strings.Replace(a.effect(), "no effect", "nothing", 1)))
 	var reached, missed, meetings [][]string
 	for _, pool := range a.Reaches {
 		reached = append(reached, []string{pool.Name, pool.share()})

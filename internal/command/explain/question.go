@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"slices"
+	"strings"
 	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/plumbline-k8s/plumbline/internal/command/report"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
@@ -80,7 +82,7 @@ func (q Question) Answer(ctx context.Context) (Answer, error) {
 
 func (q Question) warnOfUnread() {
 	for _, f := range report.Unreadable(q.Inventory) {
-		q.Warn(fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Text()))
+		q.Warn(strings.TrimPrefix(fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Text()), ":0: "))
 	}
 	for _, o := range q.Objects {
 		if doc := inventory.DocumentOf(o.Source); !kinds.IsKnownName(o.Kind) {

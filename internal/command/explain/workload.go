@@ -118,7 +118,7 @@ func (e *Explainer) variant(w *model.Workload) *workloadAnswer {
 		answer.Stalls = append(answer.Stalls, stall{Message: stalled.String(), Remedy: stalled.Remedy()})
 	}
 	if verdict == scheduling.No && !hasHome {
-		answer.suggest(scheduling.Nearest(fits))
+		answer.suggest(scheduling.Nearest(w, fits))
 	}
 	return answer
 }

@@ -163,7 +163,7 @@ func (r *run) repairSteps(move leg) []string {
 	}
 	refusesClaims := slices.ContainsFunc(refusals, isOnClaim)
 	if move.To.IsKnown() && (refusesClaims || moves.RefusedWrites(move.Move) != nil) {
-		steps = append(steps, fmt.Sprintf("Run the webhook with --target-release=%s, so that new claims suit both releases.", move.To.ID))
+		steps = append(steps, fmt.Sprintf("Run the webhook with --target-release=%s (in the chart, config.targetRelease), so that new claims suit both releases.", move.To.ID))
 	}
 	if refusesClaims {
 		steps = append(steps, "Let the claims above be replaced, by expiry or drift. If that cannot wait, run plumbline rescue --apply right after the CRDs change.")

@@ -152,6 +152,9 @@ const punctuation = ".,;:"
 
 func codeBeforePunctuation(words string) string {
 	stem := strings.TrimRight(words, punctuation)
+	if !strings.Contains(stem, "(") {
+		stem = strings.TrimSuffix(stem, ")")
+	}
 	if stem == "" {
 		return code(words)
 	}

@@ -15,6 +15,9 @@ import (
 // List has a row for each rule.
 func List(screen terminal.Screen) string {
 	var rows [][]string
+	if screen.IsTerminal() {
+		rows = append(rows, []string{screen.Paint(terminal.Dim, "Rule"), screen.Paint(terminal.Dim, "At most"), screen.Paint(terminal.Dim, "Finds")})
+	}
 	for _, rule := range validate.Rules() {
 		rows = append(rows, []string{screen.Paint(terminal.Bold, rule.Name), string(rule.Severity), firstSentence(rule.Summary)})
 	}

@@ -20,6 +20,8 @@ import (
 // Findings gathers those of several environments. A fault in any one counts.
 type Findings struct {
 	Engine *validate.Engine
+	// Label is the environment that further impacts are said to be in.
+	Label string
 
 	// judged counts the environments of each group.
 	judged   map[*inventory.Group]int
@@ -96,7 +98,12 @@ func (u *Findings) Add(e *inventory.Environment, result validate.Result) {
 	}
 	u.skipped = finding.SortSkips(append(u.skipped, result.Skipped...))
 	for _, f := range result.Findings {
-		u.faultFor(f, e).add(f, e)
+		known := u.faultFor(f, e)
+		known.add(f, e)
+		for _, impact := range f.Impacts {
+			impact.Environment = u.Label
+			known.Impacts = append(known.Impacts, impact)
+		}
 	}
 }
 
@@ -114,7 +121,7 @@ func (u *Findings) faultFor(f finding.Finding, e *inventory.Environment) *fault 
 		return known[at]
 	}
 	added := &fault{Finding: f}
-	added.Impacts = nil // add gathers them
+	added.Impacts = nil // Add gathers them
 	u.found = append(u.found, added)
 	if u.byKey == nil {
 		u.byKey = map[key][]*fault{}
@@ -128,12 +135,6 @@ func (u *Findings) faultFor(f finding.Finding, e *inventory.Environment) *fault 
 func (f *fault) add(again finding.Finding, e *inventory.Environment) {
 	if again.Rendering != f.Rendering && again.Rendering != "" && !slices.Contains(f.renderings, again.Rendering) {
 		f.renderings = append(f.renderings, again.Rendering)
-	}
-	for _, impact := range again.Impacts {
-		if e != nil {
-			impact.Environment = e.Name
-		}
-		f.Impacts = append(f.Impacts, impact)
 	}
 	if e == nil || e == f.last {
 		f.isSure = f.isSure || e == nil

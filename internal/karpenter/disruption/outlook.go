@@ -196,7 +196,7 @@ func (c *Cluster) addOwn(list *Blockers, n *Node, reason string) {
 	case n.IsChosen():
 		list.say("Karpenter has chosen it already%s", c.awaitedBy(n))
 	case !n.IsInitialized():
-		list.add(&Blocker{Cause: "the node is not initialized (" + Quote(n.Unready()) + ")", IsLasting: c.IsStuckStarting(n), HasOwnFinding: true})
+		list.add(&Blocker{Cause: strings.TrimSuffix("the node is not initialized ("+Quote(n.Unready())+")", " ()"), IsLasting: c.IsStuckStarting(n), HasOwnFinding: true})
 	}
 	if n.Seen().Annotations[DoNotDisrupt] == "true" {
 		list.add(&Blocker{

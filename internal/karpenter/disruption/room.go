@@ -118,7 +118,7 @@ func (c *Cluster) launchBlocker(from *Node, pod *model.PodState) *Blocker {
 	}
 	blocker := &Blocker{Cause: fmt.Sprintf("%s fits no other node and no pool", pod.Workload), Remedy: "Add a pool that fits it.", IsLasting: true}
 	if misfits != nil {
-		fit := scheduling.Nearest(misfits)
+		fit := scheduling.Nearest(pod.Workload, misfits)
 		blocker.Cause += fmt.Sprintf(" (%s: %s)", fit.Pool.At("").Object(), fit.FirstObstacle())
 		blocker.Remedy, blocker.HasOwnFinding = fit.FirstObstacle().Remedy(), !pod.Workload.Pod.ClaimsDevices
 	}

@@ -85,7 +85,7 @@ func (c *checker) entry(e requirement.Entry) {
 	}
 	label, wellKnown := c.provider.Label(key)
 	switch {
-	case e.Unresolved:
+	case e.Unresolved || key == "" && !e.IsLabel: // no CRD lets such an entry reach the controller
 		return
 	case !wellKnown && !IsLabelKey(key):
 		refuse(text.Quote(key)+" is not a valid label key", KeyRemedy)

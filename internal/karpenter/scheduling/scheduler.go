@@ -202,8 +202,10 @@ func Chosen(fits []Fit) (Fit, bool) {
 }
 
 // Nearest returns the Fit, among some that are not empty, whose obstacles take the least change to remove.
-func Nearest(fits []Fit) Fit {
-	return slices.MinFunc(fits, func(a, b Fit) int { return cmp.Compare(distanceOf(a.Reasons), distanceOf(b.Reasons)) })
+func Nearest(w *model.Workload, fits []Fit) Fit {
+	return slices.MinFunc(fits, func(a, b Fit) int {
+		return cmp.Or(cmp.Compare(distanceOf(a.Reasons), distanceOf(b.Reasons)), cmp.Compare(w.PodsOn(b.Pool.Name), w.PodsOn(a.Pool.Name)))
+	})
 }
 
 // WithoutUsage returns a scheduler that counts each pool's limits in full.

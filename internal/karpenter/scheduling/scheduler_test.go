@@ -363,9 +363,19 @@ func TestChosen(t *testing.T) {
 	}
 }
 
+func TestOfEquallyNearPoolsTheOneWithThePodsIsNearest(t *testing.T) {
+	in := inFiles(t, fixture.Pool("web"), fixture.Pool("shop"), fixture.Deployment("cart", "nodeSelector: {lane: fast}"))
+	fits := New(in).Fits(in.World.Workloads().All()[0])
+	for _, home := range []string{"web", "shop"} {
+		if nearest := Nearest(&model.Workload{Live: &model.Presence{OnPools: map[string]int{home: 2}}}, fits); nearest.Pool.Name != home {
+			t.Errorf("with pods on %s, got %s", home, nearest.Pool.Name)
+		}
+	}
+}
+
 func TestThePoolThatHasTheDeviceIsNearest(t *testing.T) {
 	in := inFiles(t, fixture.Pool("web", small), fixture.Pool("gpu", "aws:family In g5", tainted), fixture.Deployment("cart", fixture.Requests("nvidia.com/gpu: 1")))
-	if nearest := Nearest(New(in).Fits(in.World.Workloads().All()[0])); nearest.Pool.Name != "gpu" {
+	if nearest := Nearest(new(model.Workload), New(in).Fits(in.World.Workloads().All()[0])); nearest.Pool.Name != "gpu" {
 		t.Errorf("got %s", nearest.Pool.Name)
 	}
 }

@@ -46,7 +46,7 @@ func checkClassDrift(p *rule.Pass) {
 	}
 	f.Cause, f.Consequence = classDriftCause(changes, owners, nodes)
 	isHeld := func(pool *model.Object) bool { return p.Change != nil && p.Change.HoldsNodesOf(pool.Name) }
-	if slices.ContainsFunc(users, isHeld) {
+	if slices.ContainsFunc(users, isHeld) || stopsLaunches(p) {
 		f.Consequence.Text += ", but for those whose pods fit no pool"
 	}
 	end := endOfRoll(p, users...)

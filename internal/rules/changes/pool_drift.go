@@ -56,7 +56,7 @@ func reportCounted(p *rule.Pass, edit *drift.Edit, nodes []*model.Object) {
 	}
 	which, because := shareOf(len(fields), len(nodes)), ", because "+cause
 	switch speed := pace(p.Budgets, p.Facts.Now, len(fields), len(nodes)); {
-	case isHeld(p) || disruption.HoldsRoll(p.Object, p.Facts) != nil:
+	case isHeld(p) || stopsLaunches(p) || disruption.HoldsRoll(p.Object, p.Facts) != nil:
 		which += because
 	case speed == "":
 		which += " in one wave" + because
@@ -90,14 +90,19 @@ func reportUncounted(p *rule.Pass, edit *drift.Edit) {
 
 func isHeld(p *rule.Pass) bool { return p.Change != nil && p.Change.HoldsNodesOf(p.Object.Name) }
 
+// stopsLaunches reports whether an earlier rule has found that the object leaves no way to launch a replacement.
+func stopsLaunches(p *rule.Pass) bool {
+	return slices.ContainsFunc(p.Faults, func(f rule.Fault) bool { return f.Consequence.StopsLaunch })
+}
+
 func reportDrift(p *rule.Pass, field, which string, replaced finding.Impact) {
 	f := rule.Fault{Severity: finding.Warning, Field: field, Subject: drifted, Cause: "this change replaces " + which}
 	f.Remedy = "To replace them more slowly or later, change spec.disruption.budgets first."
-	if isHeld(p) {
+	if isHeld(p) || stopsLaunches(p) {
 		f.Cause = "this change drifts " + which + "; Karpenter keeps those whose pods fit no pool, and replaces the rest"
 	}
 	end := endOfRoll(p, p.Object)
-	if end.holds != nil && !isHeld(p) {
+	if end.holds != nil && !isHeld(p) && !stopsLaunches(p) {
 		f.Cause = "this change drifts " + which
 	}
 	end.addTo(&f)

@@ -62,7 +62,7 @@ func checkOwnChange(p *rule.WorkloadPass) {
 	p.Report(rule.Fault{
 		On: s.Workload.AtPod(cmp.Or(s.Obstacle.PodField, "spec")), Remedy: s.Obstacle.Remedy(),
 		Cause: "after this change no pool fits this workload", Consequence: rule.Effect("its new pods stay Pending unless other nodes take them. " + why),
-		Impacts: []finding.Impact{{Kind: finding.Strands, Workloads: []string{s.Workload.String()}}},
+		Impacts: []finding.Impact{{Kind: finding.Strands, Pool: s.Pool.Name, Workloads: []string{s.Workload.String()}}},
 	})
 }
 

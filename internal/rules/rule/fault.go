@@ -77,11 +77,28 @@ func (f *Fault) Finding(o *model.Object) finding.Finding {
 		if f.Consequence.StopsLaunch && o.Overlay == nil {
 			found.Harm = max(found.Harm, finding.NoLaunch)
 		}
-		if f.Consequence.StopsLaunch && !f.Consequence.IsRefusal && o.Pool != nil { // a refused edit leaves the stored pool at work
-			found.Impacts = append(slices.Clip(f.Impacts), finding.Impact{Kind: finding.Stops, Pool: o.Name})
-		}
 	}
 	return found
+}
+
+// PoolsStoppedBy returns an impact for each pool that a fault of the pass's object keeps from launching.
+func (p *Pass) PoolsStoppedBy(f *Fault) (impacts []finding.Impact) {
+	if !f.Consequence.StopsLaunch || f.Consequence.IsRefusal { // a refused edit leaves the stored object at work
+		return nil
+	}
+	pools := []*model.Object{p.Object}
+	if p.Object.Class != nil {
+		pools = f.Others
+	}
+	if pools == nil {
+		pools = slices.DeleteFunc(slices.Clone(p.World.Pools()), func(pool *model.Object) bool { return pool.Node.ClassRef != kinds.RefTo(p.Object) })
+	}
+	for _, pool := range pools {
+		if pool.Pool != nil {
+			impacts = append(impacts, finding.Impact{Kind: finding.Stops, Pool: pool.Name})
+		}
+	}
+	return impacts
 }
 
 // Involve records that the fault rests on a field of another object.

@@ -46,7 +46,7 @@ func (c checker) dependsOnPools(w *model.Workload) bool {
 
 func (c checker) describeNoPool(affected group) rule.Fault {
 	w := affected.speaker()
-	nearest := scheduling.Nearest(c.Scheduler.Fits(w))
+	nearest := scheduling.Nearest(w, c.Scheduler.Fits(w))
 	first := nearest.FirstObstacle()
 
 	message := "no pool fits this workload, so Karpenter launches no node for it"

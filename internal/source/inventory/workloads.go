@@ -144,6 +144,14 @@ func (p *workloadParts) HasWrittenWorkloads() bool {
 	return slices.ContainsFunc(p.written, func(part writtenPart) bool { return part.name.Kind != "" })
 }
 
+// WorkloadDocuments lists what the files say of workloads.
+func (in *Inventory) WorkloadDocuments() (docs []*manifest.Document) {
+	for _, written := range in.written {
+		docs = append(docs, written.doc)
+	}
+	return docs
+}
+
 // WorkloadTexts returns the environment's workloads, and what they depend on, as they are written.
 func (e *Environment) WorkloadTexts() map[string]bool {
 	texts := map[string]bool{}

@@ -36,6 +36,8 @@ type Content struct {
 	Workload bool
 	// Placed is true where pods choose their nodes.
 	Placed bool
+	// Selects is true where a selector is written out, and is not only the empty one that most charts offer.
+	Selects bool
 	// OnlyFreePods is true for a Workload whose pods can run on any node, and bear on no others.
 	OnlyFreePods bool
 }
@@ -67,6 +69,8 @@ var (
 	poolsKey = regexp.MustCompile(`(?m)^ *(?:karpenterN|n)ode[pP]ools:[ \r]*\n[ -]+[\w-]+:`)
 )
 
+var writtenSelector = regexp.MustCompile(`(?m)^[ \t]*(?:nodeAffinity:|nodeSelector:\s*\{?\s*["']?[\w./-]+["']?:)`)
+
 // nearby is how many bytes may lie between an object's kind and its apiVersion.
 const nearby = 300
 
@@ -84,6 +88,7 @@ func Text(text []byte) Content {
 		Deploys:   containsAny(text, "helm_release", "helmCharts", "node_group", "cluster_node_pool", "eksctl.io/"),
 		Referable: containsAny(text, "kind: ConfigMap", "source.toolkit.fluxcd.io/"),
 	}
+	content.Selects = content.Placed && writtenSelector.Match(text)
 	content.InstallsFromGit = content.GitOps && containsAny(text, "helm.toolkit.fluxcd.io/v") && containsAny(text, "GitRepository")
 	isBound := content.Placed ||
 		containsAny(text, "topologySpread", "runtimeClassName", "nodeName", "Unschedulable", "allocatable") ||

@@ -61,10 +61,20 @@ func chartsIn(repo *repository) []*chart {
 	return charts
 }
 
-// matters reports whether the chart may make objects of Karpenter's, or workloads that aim at pools.
+// matters reports whether the chart may make objects of Karpenter's, or names their labels.
 func (c *chart) matters() bool {
 	mentions := func(e *entry) bool { return e.content.Mentions }
 	return c.named || slices.ContainsFunc(c.files, mentions) || helm.PacksObjects(c.repo.Repository, c.folder)
+}
+
+// selects reports whether the chart's pods choose their nodes, maybe by a pool's own label.
+func (c *chart) selects() bool {
+	return slices.ContainsFunc(c.files, func(e *entry) bool { return e.content.Selects })
+}
+
+// renderWorkloads is for a chart that has nothing of Karpenter's, and so is not worth a warning if it fails.
+func (r *reader) renderWorkloads(ctx context.Context, c *chart, options helm.Options) manifest.Output {
+	return manifest.Output{Documents: r.renderChart(ctx, c, options).Documents}
 }
 
 // renderCharts renders those that no deployer installs.
@@ -81,6 +91,8 @@ func (b *builder) renderCharts(ctx context.Context) error {
 		for _, options := range installs {
 			if len(options.Values) > 0 || c.matters() {
 				b.attach(c.entry, b.follow(ctx, b.renderChart(ctx, c, options), 0))
+			} else if c.selects() {
+				b.attach(c.entry, b.renderWorkloads(ctx, c, options))
 			}
 		}
 	}

@@ -41,7 +41,7 @@ func (b *builder) install(ctx context.Context, c *chart, applied manifest.Applic
 	}
 	c.isInstalled = true
 	options := helm.Options{Release: b.Release, Installed: &applied}
-	matters := c.matters()
+	matters, selects := c.matters(), c.selects()
 	for _, layer := range applied.Values {
 		values, content, err := b.valuesOf(layer)
 		switch {
@@ -50,11 +50,14 @@ func (b *builder) install(ctx context.Context, c *chart, applied manifest.Applic
 			applied.IsOpen = true
 		default:
 			options.Values = append(options.Values, values)
-			matters = matters || content.Mentions
+			matters, selects = matters || content.Mentions, selects || content.Selects
 		}
 	}
 	options.Values = append(options.Values, b.assignments()...)
 	if !matters {
+		if selects {
+			out.Merge(b.renderWorkloads(ctx, c, options))
+		}
 		return out
 	}
 	out.Merge(b.renderChart(ctx, c, options))
