@@ -179,9 +179,8 @@ func (r *review) conclude() (result Result) {
 		// A repair is a create, so the errors that it leaves are news.
 		isOld[i] = isOld[i] && (!r.isRepair || faults[i].Severity != finding.Error)
 	}
-	for _, unused := range r.unusedExcuses() {
-		faults, isOld = append(faults, unused), append(isOld, false)
-	}
+	unused := r.unusedExcuses()
+	faults, isOld = slices.Concat(faults, unused), slices.Concat(isOld, make([]bool, len(unused)))
 	result.Skipped = policy.Heeded(r.pass.Skipped...)
 	var said causes
 	for i := range faults {
