@@ -142,15 +142,15 @@ func (w *wirePod) read(unreadable string) *Pod {
 	spec := &w.Spec
 	pod := &Pod{
 
-		Annotations:     schedulingAnnotations(w.Metadata.Annotations),
-		Selector:        selectorEntries("spec.nodeSelector", spec.NodeSelector),
-		Required:        readNodeTerms("spec.affinity.nodeAffinity."+requiredField, spec.Affinity.NodeAffinity.Required),
-		Preferred:       readPreferences(spec.Affinity.NodeAffinity.Preferred),
-		Tolerations:     spec.Tolerations,
-		HazyTolerations: slices.ContainsFunc(spec.Tolerations, isHazyToleration),
-		Gated:           len(spec.SchedulingGates) > 0,
-		ClaimsDevices:   len(spec.ResourceClaims) > 0,
-		UnreadableField: unreadable,
+		Annotations:           schedulingAnnotations(w.Metadata.Annotations),
+		Selector:              selectorEntries("spec.nodeSelector", spec.NodeSelector),
+		Required:              readNodeTerms("spec.affinity.nodeAffinity."+requiredField, spec.Affinity.NodeAffinity.Required),
+		Preferred:             readPreferences(spec.Affinity.NodeAffinity.Preferred),
+		Tolerations:           spec.Tolerations,
+		UnresolvedTolerations: slices.ContainsFunc(spec.Tolerations, isUnresolvedToleration),
+		Gated:                 len(spec.SchedulingGates) > 0,
+		ClaimsDevices:         len(spec.ResourceClaims) > 0,
+		UnreadableField:       unreadable,
 	}
 	pod.readRequests(spec)
 	pod.readHostPorts(spec)
@@ -174,19 +174,19 @@ func schedulingAnnotations(all map[string]string) map[string]string {
 	return maps.Collect(maps.All(kept)) // the clone keeps the room of what was deleted
 }
 
-// isHazyKey and isHazyValue spot text that Kubernetes would refuse, such as ${POOL} or <your pool>. Something must fill it in first.
-func isHazyKey(key string) bool     { return len(content.IsLabelKey(key)) > 0 }
-func isHazyValue(value string) bool { return len(content.IsLabelValue(value)) > 0 }
+// isUnresolvedKey and isUnresolvedValue spot text that Kubernetes would refuse, such as ${POOL} or <your pool>. Something must fill it in first.
+func isUnresolvedKey(key string) bool     { return len(content.IsLabelKey(key)) > 0 }
+func isUnresolvedValue(value string) bool { return len(content.IsLabelValue(value)) > 0 }
 
-func isHazyToleration(t corev1.Toleration) bool {
-	isWord := func(s string) bool { return !isHazyValue(s) }
-	return t.Key != "" && isHazyKey(t.Key) || !isWord(t.Value) || !isWord(string(t.Operator)) || !isWord(string(t.Effect))
+func isUnresolvedToleration(t corev1.Toleration) bool {
+	isWord := func(s string) bool { return !isUnresolvedValue(s) }
+	return t.Key != "" && isUnresolvedKey(t.Key) || !isWord(t.Value) || !isWord(string(t.Operator)) || !isWord(string(t.Effect))
 }
 
-func markHazy(entries []requirement.Entry) []requirement.Entry {
+func markUnresolved(entries []requirement.Entry) []requirement.Entry {
 	for i := range entries {
 		entry := &entries[i]
-		entry.Unresolved = isHazyKey(entry.Key) || isHazyValue(string(entry.Operator)) || slices.ContainsFunc(entry.Values, isHazyValue)
+		entry.Unresolved = isUnresolvedKey(entry.Key) || isUnresolvedValue(string(entry.Operator)) || slices.ContainsFunc(entry.Values, isUnresolvedValue)
 	}
 	return entries
 }
@@ -195,7 +195,7 @@ func selectorEntries(field string, selector map[string]string) []requirement.Ent
 	if len(selector) == 0 {
 		return nil
 	}
-	return markHazy(LabelEntries(field, selector))
+	return markUnresolved(LabelEntries(field, selector))
 }
 
 func indexed(field string, i int) string { return field + "[" + strconv.Itoa(i) + "]" }
@@ -218,7 +218,7 @@ func readNodeTerm(field string, term corev1.NodeSelectorTerm) NodeTerm {
 			Field:    indexed(field+".matchExpressions", i),
 		}
 	}
-	return NodeTerm{Field: field, Entries: markHazy(entries), MatchesFields: len(term.MatchFields) > 0}
+	return NodeTerm{Field: field, Entries: markUnresolved(entries), MatchesFields: len(term.MatchFields) > 0}
 }
 
 func readPreferences(preferred []corev1.PreferredSchedulingTerm) []NodeTerm {
@@ -244,7 +244,7 @@ func (p *Pod) readHostPorts(spec *wirePodSpec) {
 				number = port.ContainerPort
 			}
 			if number.hidden {
-				p.HazyField = indexed("spec.containers", i) + ".ports"
+				p.UnresolvedField = indexed("spec.containers", i) + ".ports"
 			}
 			if number.value == 0 {
 				continue
@@ -263,9 +263,9 @@ func (p *Pod) readSpreads(w *wirePod) {
 	for i, spread := range w.Spec.Spreads {
 		field := indexed("spec.topologySpreadConstraints", i)
 		preferred := spread.WhenUnsatisfiable == string(corev1.ScheduleAnyway)
-		if isHazyKey(spread.TopologyKey) || isHazyValue(spread.WhenUnsatisfiable) || spread.MaxSkew.hidden {
+		if isUnresolvedKey(spread.TopologyKey) || isUnresolvedValue(spread.WhenUnsatisfiable) || spread.MaxSkew.hidden {
 			if !preferred {
-				p.HazyField = field
+				p.UnresolvedField = field
 			}
 			continue
 		}
@@ -285,8 +285,8 @@ func (p *Pod) readPodTerms(w *wirePod, name string, affinity wirePodAffinity) []
 	var terms []PodTerm
 	for i, term := range affinity.Required {
 		field := indexed("spec.affinity."+name+"."+requiredField, i)
-		if isHazyKey(term.TopologyKey) {
-			p.HazyField = field
+		if isUnresolvedKey(term.TopologyKey) {
+			p.UnresolvedField = field
 			continue
 		}
 		terms = append(terms, PodTerm{Field: field, Key: term.TopologyKey, SelectsItself: w.satisfies(term)})
@@ -294,7 +294,7 @@ func (p *Pod) readPodTerms(w *wirePod, name string, affinity wirePodAffinity) []
 	for i, weighted := range affinity.Preferred {
 		field := indexed("spec.affinity."+name+"."+preferredField, i)
 		term := weighted.PodAffinityTerm
-		if !isHazyKey(term.TopologyKey) {
+		if !isUnresolvedKey(term.TopologyKey) {
 			terms = append(terms, PodTerm{Field: field, Key: term.TopologyKey, SelectsItself: w.satisfies(term), Preferred: true})
 		}
 	}

@@ -104,7 +104,7 @@ func readStorageClass(wire *wireStorageClass) WorkloadPart {
 			field := indexed(term.Field+".matchLabelExpressions", j)
 			term.Entries = append(term.Entries, requirement.Entry{Key: expression.Key, Operator: requirement.In, Values: expression.Values, Field: field})
 		}
-		term.Entries = markHazy(term.Entries)
+		term.Entries = markUnresolved(term.Entries)
 		class.Terms = append(class.Terms, term)
 	}
 	return class

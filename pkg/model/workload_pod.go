@@ -51,10 +51,10 @@ type Pod struct {
 	// ClaimsDevices is true of a pod that uses dynamic resource allocation.
 	ClaimsDevices bool
 
-	// HazyTolerations is true where a placeholder hides part of a toleration.
-	HazyTolerations bool
-	// HazyField is a request, port or topology key that a placeholder hides, if there is one.
-	HazyField string
+	// UnresolvedTolerations is true where a placeholder hides part of a toleration.
+	UnresolvedTolerations bool
+	// UnresolvedField is a request, port or topology key that a placeholder hides, if there is one.
+	UnresolvedField string
 	// UnreadableField is a field that has a value of the wrong type or a placeholder for a key, if there is one.
 	// The rest of such a Pod cannot be trusted.
 	UnreadableField string

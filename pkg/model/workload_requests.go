@@ -32,7 +32,7 @@ func readAmounts(quantities map[string]Quantity) (amounts Resources, complete bo
 	complete = true
 	for name, quantity := range quantities {
 		amount, ok := quantity.Thousandths()
-		if !ok || isHazyKey(name) {
+		if !ok || isUnresolvedKey(name) {
 			complete = complete && quantity == "null"
 			continue
 		}
@@ -91,7 +91,7 @@ func (p *Pod) readContainers(field string, wires []wireContainer) []corev1.Conta
 func (p *Pod) amountsAt(field string, quantities map[string]Quantity) Resources {
 	amounts, complete := readAmounts(quantities)
 	if !complete {
-		p.HazyField = field
+		p.UnresolvedField = field
 	}
 	return amounts
 }

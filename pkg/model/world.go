@@ -78,19 +78,19 @@ const (
 // World is one cluster: its pools, overlays and NodeClasses, and the Facts of what runs them. It is immutable.
 // The slices that it returns are shared, and in name order.
 type World struct {
-	facts    Facts
-	byName   map[objectKey]*Object
-	present  map[GroupKind]bool
-	hazy     map[GroupKind]bool // kinds with a placeholder in some name
-	pools    []*Object
-	overlays []*Object
-	classes  []*Object
-	byWeight map[int64][]*Object
-	byKey    map[string][]*Object
-	byPool   map[string][]*Object
-	used     map[string]map[string]Quantity // by pool
-	provider provider.ID
-	releases *releases
+	facts      Facts
+	byName     map[objectKey]*Object
+	present    map[GroupKind]bool
+	unresolved map[GroupKind]bool // kinds with a placeholder in some name
+	pools      []*Object
+	overlays   []*Object
+	classes    []*Object
+	byWeight   map[int64][]*Object
+	byKey      map[string][]*Object
+	byPool     map[string][]*Object
+	used       map[string]map[string]Quantity // by pool
+	provider   provider.ID
+	releases   *releases
 }
 
 type objectKey struct {
@@ -101,14 +101,14 @@ type objectKey struct {
 // NewWorld indexes the objects. It leaves out claims and objects that are being deleted; of two with one name, the later counts.
 func NewWorld(objects []*Object, facts Facts) *World {
 	w := &World{
-		facts: facts, byName: make(map[objectKey]*Object, len(objects)), present: map[GroupKind]bool{}, hazy: map[GroupKind]bool{},
+		facts: facts, byName: make(map[objectKey]*Object, len(objects)), present: map[GroupKind]bool{}, unresolved: map[GroupKind]bool{},
 		byWeight: map[int64][]*Object{}, byKey: map[string][]*Object{}, byPool: map[string][]*Object{},
 		used: map[string]map[string]Quantity{}, releases: new(releases),
 	}
 	for _, o := range objects {
 		kind := GroupKind{o.Group(), o.Kind}
 		w.present[kind] = true
-		w.hazy[kind] = w.hazy[kind] || o.IsPlaceholder(o.Name)
+		w.unresolved[kind] = w.unresolved[kind] || o.IsPlaceholder(o.Name)
 		if !o.Deleting && o.Kind != NodeClaim {
 			w.byName[objectKey{kind, o.Name}] = o
 		}
@@ -255,7 +255,7 @@ func (w *World) Names(kind GroupKind) []string {
 // Knows reports whether an object of the kind that is not in the world can be called missing:
 // the kind was listed from a cluster, or the files have one of that kind.
 func (w *World) Knows(kind GroupKind) bool {
-	return (w.facts.Listed[kind] || w.facts.Served == nil && w.present[kind]) && !w.hazy[kind]
+	return (w.facts.Listed[kind] || w.facts.Served == nil && w.present[kind]) && !w.unresolved[kind]
 }
 
 // ProviderOf returns the object's provider. An overlay whose keys name none has that of the pools, and a

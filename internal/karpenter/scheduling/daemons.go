@@ -19,8 +19,8 @@ type daemon struct {
 	requests model.Resources
 	// types are those on which it counts. They are not set without a catalog.
 	types catalog.Types
-	// hazy is true where a placeholder hides whether it counts.
-	hazy bool
+	// unresolved is true where a placeholder hides whether it counts.
+	unresolved bool
 }
 
 func (p *stock) placeDaemons(daemonSets []*model.Workload) {
@@ -41,19 +41,19 @@ func (p *stock) placeDaemons(daemonSets []*model.Workload) {
 // placeDaemon counts a DaemonSet that tolerates the pool and could match one of its nodes, whatever the pod selects.
 func (p *stock) placeDaemon(set *model.Workload) (placed daemon, counts bool) {
 	pod := set.Pod
-	if pod.UnreadableField != "" || pod.ClaimsDevices && p.release.Has(release.IgnoresDeviceClaims) {
+	if pod.UnreadableField != "" || pod.ClaimsDevices && p.reader.release.Has(release.IgnoresDeviceClaims) {
 		return daemon{}, false
 	}
 	placed = daemon{Workload: set, requests: model.Resources{allocatable.Pods: allocatable.One}}
 	maps.Copy(placed.requests, pod.Requests)
 	for _, taint := range p.pool.Node.Taints {
-		if isSoft(taint) || p.tolerates(pod.Tolerations, taint) {
+		if isSoft(taint) || p.reader.tolerates(pod.Tolerations, taint) {
 			continue
 		}
-		if !pod.HazyTolerations {
+		if !pod.UnresolvedTolerations {
 			return daemon{}, false
 		}
-		placed.hazy = true
+		placed.unresolved = true
 	}
 	terms := pod.Required
 	if len(terms) == 0 {
@@ -61,12 +61,12 @@ func (p *stock) placeDaemon(set *model.Workload) (placed daemon, counts bool) {
 	}
 	for _, term := range terms {
 		entries := slices.Concat(pod.Selector, term.Entries)
-		wants := requirement.Merge(entries, p.provider.Canonical)
+		wants := requirement.Merge(entries, p.reader.provider.Canonical)
 		if slices.ContainsFunc(wants, p.keepsDaemonOff) {
 			continue
 		}
-		placed.hazy = placed.hazy || slices.ContainsFunc(entries, func(e requirement.Entry) bool { return e.Unresolved })
-		if p.catalog != nil {
+		placed.unresolved = placed.unresolved || slices.ContainsFunc(entries, func(e requirement.Entry) bool { return e.Unresolved })
+		if p.reader.catalog != nil {
 			types := p.daemonTypes(wants)
 			if counts {
 				types = types.Union(placed.types)
@@ -79,28 +79,28 @@ func (p *stock) placeDaemon(set *model.Workload) (placed daemon, counts bool) {
 }
 
 func (p *stock) keepsDaemonOff(want requirement.Constraint) bool {
-	has := p.labelOf(want.Key, p.release.Has(release.CountsStateLabels))
+	has := p.labelOf(want.Key, p.reader.release.Has(release.CountsStateLabels))
 	offered, restricted := p.offers[want.Key]
 	switch {
 	case has != nil && !meets(has.Set, want.Set):
 		return true
-	case has == nil && !p.knowsLabel(want.Key):
+	case has == nil && !p.reader.knowsLabel(want.Key):
 		return !want.Set.MatchesAbsent()
 	default:
-		return p.release.Has(release.CountsDaemonsPerType) && restricted && !meets(want.Set, offered.Sure)
+		return p.reader.release.Has(release.CountsDaemonsPerType) && restricted && !meets(want.Set, offered.Sure)
 	}
 }
 
 func (p *stock) daemonTypes(wants requirement.List) catalog.Types {
-	if p.release.Has(release.CountsDaemonsPerType) {
-		return p.typesFor(wants)
+	if p.reader.release.Has(release.CountsDaemonsPerType) {
+		return p.reader.typesFor(wants)
 	}
-	return p.catalog.All()
+	return p.reader.catalog.All()
 }
 
 // checkHostPorts rules out the types on which a DaemonSet holds one of the pod's ports.
 func (t *trial) checkHostPorts() {
-	if !t.release.Has(release.CountsDaemonPorts) {
+	if !t.reader.release.Has(release.CountsDaemonPorts) {
 		return
 	}
 	for _, port := range t.need.pod.HostPorts {
@@ -109,7 +109,7 @@ func (t *trial) checkHostPorts() {
 				continue
 			}
 			switch {
-			case holder.hazy:
+			case holder.unresolved:
 				t.add(doubt("%s may hold the pod's host port %s", holder.String(), strconv.Itoa(port.Port)))
 			case t.machines == nil || t.possible.Without(holder.types).Empty():
 				t.add(portTaken(port, holder))
@@ -125,8 +125,8 @@ func clash(a, b model.HostPort) bool {
 }
 
 func portTaken(port model.HostPort, holder daemon) Reason {
-	return Reason{Kind: HostPort, Subject: strconv.Itoa(port.Port), PodField: "spec.containers", tell: func() telling {
-		return telling{
+	return Reason{Kind: HostPort, Subject: strconv.Itoa(port.Port), PodField: "spec.containers", tell: func() wording {
+		return wording{
 			cause:  fmt.Sprintf("the pod needs host port %d/%s, which %s holds on every node that would suit it", port.Port, port.Protocol, holder),
 			remedy: fmt.Sprintf("Use another host port, or keep %s off these nodes.", holder),
 		}
@@ -136,7 +136,7 @@ func portTaken(port model.HostPort, holder daemon) Reason {
 // Runs says whether a DaemonSet gets a pod on the pool's nodes. For Fits, the types are those on which it does.
 func (s *Scheduler) Runs(daemonSet *model.Workload, pool *model.Object) Fit {
 	offered := s.stockOf(pool)
-	need := s.demandOf(daemonSet, offered.dialect)
+	need := s.demandOf(daemonSet, offered.reader)
 	fit := Fit{Pool: pool, stock: offered}
 	if field := need.pod.UnreadableField; field != "" {
 		return fit.decide([]Reason{unreadable(field)})

@@ -49,10 +49,10 @@ type attempt struct {
 
 type demandKey struct {
 	workload *model.Workload
-	dialect  *dialect
+	reader   *podReader
 }
 
-func (s *Scheduler) demandOf(w *model.Workload, d *dialect) *demand {
+func (s *Scheduler) demandOf(w *model.Workload, d *podReader) *demand {
 	w = w.Shape()
 	key := demandKey{w, d}
 	if known := s.demands[key]; known != nil {
@@ -69,7 +69,7 @@ func (s *Scheduler) demandOf(w *model.Workload, d *dialect) *demand {
 	need.admit(s.in.World.Workloads())
 	need.resources = slices.Sorted(maps.Keys(need.requests))
 	need.findIgnored(d)
-	if field := w.Pod.HazyField; field != "" {
+	if field := w.Pod.UnresolvedField; field != "" {
 		need.doubts = append(need.doubts, doubt("the pod's %s holds a placeholder", field))
 	}
 	need.plan(d, need.placeVolumes(s.in.World.Workloads(), d))
@@ -105,7 +105,7 @@ func (need *demand) admit(workloads *model.Workloads) {
 
 // plan lays out Karpenter's tries. Each has the selector, the first term and the heaviest preference. After a failure it
 // drops a term, until one is left, and only then the preferences. It takes nothing back.
-func (need *demand) plan(d *dialect, places []volumePlace) {
+func (need *demand) plan(d *podReader, places []volumePlace) {
 	terms := need.pod.Required
 	if len(terms) == 0 {
 		terms = []model.NodeTerm{{}}
@@ -134,7 +134,7 @@ func (need *demand) plan(d *dialect, places []volumePlace) {
 	need.steps = append(need.steps, need.terms[last])
 }
 
-func (a attempt) with(d *dialect, entries []requirement.Entry, place volumePlace) *attempt {
+func (a attempt) with(d *podReader, entries []requirement.Entry, place volumePlace) *attempt {
 	a.wants = requirement.Merge(slices.Concat(entries, place.entries), d.provider.Canonical)
 	a.volumeOf = place.volumeOf
 	if d.catalog != nil {

@@ -124,5 +124,5 @@ func (s *Scheduler) Meeting(a, b *model.Object) *reach.Meeting {
 // overlayMatcher is that of the first pool whose controller reads overlays. There must be some pool.
 func (s *Scheduler) overlayMatcher() reach.Matcher {
 	at := slices.IndexFunc(s.pools, func(pool *model.Object) bool { return !pool.Provider.Traits().Managed })
-	return s.matcher(s.dialectOf(s.pools[max(at, 0)]))
+	return s.matcher(s.readerOf(s.pools[max(at, 0)]))
 }

@@ -43,7 +43,7 @@ func (t *trial) checkHardware(further ...func(*trial)) {
 func (t *trial) doubtHardwareLabels() {
 	for i := range t.wants {
 		want := &t.wants[i]
-		if t.isHardware(want.Key) && !t.isPromised(want) {
+		if t.reader.isHardware(want.Key) && !t.isPromised(want) {
 			t.add(t.unstated(want))
 		}
 	}
@@ -59,8 +59,8 @@ func (t *trial) isPromised(want *requirement.Constraint) bool {
 }
 
 func (t *trial) unstated(want *requirement.Constraint) Reason {
-	return Reason{Kind: Doubt, Subject: want.Key, tell: func() telling {
-		return telling{cause: "the pod needs " + t.needs(want) + ", and it is not known which instance types have that"}
+	return Reason{Kind: Doubt, Subject: want.Key, tell: func() wording {
+		return wording{cause: "the pod needs " + t.needs(want) + ", and it is not known which instance types have that"}
 	}}
 }
 
@@ -84,7 +84,7 @@ func (t *trial) selectTypes() bool {
 	}
 	wanted := t.types
 	if len(t.refused) > 0 {
-		wanted = t.catalog.Matching(t.hardwareWants())
+		wanted = t.reader.catalog.Matching(t.hardwareWants())
 	}
 	if left := t.launchable.Intersect(wanted); !left.Empty() {
 		t.possible = left
@@ -102,7 +102,7 @@ func (t *trial) selectTypes() bool {
 // hardwareWants returns what the pod asks of the instance type, but for the keys that have a reason already.
 func (t *trial) hardwareWants() requirement.List {
 	return slices.DeleteFunc(slices.Clone(t.wants), func(c requirement.Constraint) bool {
-		return !t.selectsTypes(c.Key) || slices.Contains(t.refused, c.Key)
+		return !t.reader.selectsTypes(c.Key) || slices.Contains(t.refused, c.Key)
 	})
 }
 
@@ -110,12 +110,12 @@ func (t *trial) doubtUnstatedLabels() {
 	t.sure = t.possible
 	for i := range t.wants {
 		want := &t.wants[i]
-		if t.isHardware(want.Key) && !t.isPromised(want) {
+		if t.reader.isHardware(want.Key) && !t.isPromised(want) {
 			t.keepSure(t.sure.Deciding(want.Key, want.Set), func() Reason { return t.unstated(want) })
 		}
 	}
 	for _, has := range t.pool.Requirements {
-		if t.selectsTypes(has.Key) && t.catalog.IsRounded(has.Key) {
+		if t.reader.selectsTypes(has.Key) && t.reader.catalog.IsRounded(has.Key) {
 			t.keepSure(t.sure.Deciding(has.Key, has.Set), func() Reason {
 				return doubt("the pool has %s, and the catalog gives that label only to the GiB", writeEntries(&has))
 			})
@@ -133,12 +133,12 @@ func (t *trial) keepSure(left catalog.Types, why func() Reason) {
 
 // unknownHardware writes what the pod and the pool both allow, one of them names, and the catalog lacks. It is "" if there is none.
 func (t *trial) unknownHardware() string {
-	if !t.namesUnknownTypes && !reach.NamesUnknown(t.catalog, t.provider, t.wants) {
+	if !t.namesUnknownTypes && !reach.NamesUnknown(t.reader.catalog, t.reader.provider, t.wants) {
 		return ""
 	}
-	both := requirement.Merge(slices.Concat(t.pool.Entries, entriesOf(t.wants)), t.provider.Canonical)
+	both := requirement.Merge(slices.Concat(t.pool.Entries, entriesOf(t.wants)), t.reader.provider.Canonical)
 	for i, c := range both {
-		if reach.NamesUnknown(t.catalog, t.provider, both[i:i+1]) {
+		if reach.NamesUnknown(t.reader.catalog, t.reader.provider, both[i:i+1]) {
 			return c.Key + " " + c.Set.String()
 		}
 	}
@@ -164,27 +164,27 @@ func (t *trial) spareUnknownTypes(reasons []Reason) {
 	}
 	for i, reason := range reasons {
 		if reason.Kind != Doubt {
-			reasons[i] = Reason{Kind: Doubt, tell: func() telling {
-				return telling{cause: reason.String() + "; but the catalog lacks some of " + unknown}
+			reasons[i] = Reason{Kind: Doubt, tell: func() wording {
+				return wording{cause: reason.String() + "; but the catalog lacks some of " + unknown}
 			}}
 		}
 	}
 }
 
 func (t *trial) noInstanceType() Reason {
-	culprits := t.emptying(t.launchable, t.hardwareWants())
+	culprits := t.reader.emptying(t.launchable, t.hardwareWants())
 	final := &culprits[len(culprits)-1]
-	return Reason{Kind: NoInstanceType, Subject: final.Key, PodField: lastEntry(final).Field, tell: func() telling {
+	return Reason{Kind: NoInstanceType, Subject: final.Key, PodField: lastEntry(final).Field, tell: func() wording {
 		var needs []string
 		for i := range culprits {
 			needs = append(needs, t.needs(&culprits[i]))
 		}
-		told := telling{
+		told := wording{
 			cause:     fmt.Sprintf("the pod needs %s, which none of the pool's %s has", text.And(needs), text.Count(t.launchable.Len(), "instance type")),
 			remedy:    "Change what the pod selects: no known instance type has it.",
 			poolField: t.pool.NodeField(requirementsField),
 		}
-		others := t.launchable.Intersect(t.catalog.Matching(culprits[:len(culprits)-1]))
+		others := t.launchable.Intersect(t.reader.catalog.Matching(culprits[:len(culprits)-1]))
 		switch values := t.describeValues(others, final.Key); {
 		case values == "":
 		case len(culprits) > 1:
@@ -192,7 +192,7 @@ func (t *trial) noInstanceType() Reason {
 		default:
 			told.cause += " (they have " + values + ")"
 		}
-		if suited := t.catalog.Matching(culprits); !suited.Empty() {
+		if suited := t.reader.catalog.Matching(culprits); !suited.Empty() {
 			told.poolField, told.remedy = t.widen(suited, "Change what the pod selects")
 		}
 		return told
@@ -200,7 +200,7 @@ func (t *trial) noInstanceType() Reason {
 }
 
 // emptying returns wants that leave none of the types, and of which none can be dropped.
-func (d *dialect) emptying(types catalog.Types, wants requirement.List) requirement.List {
+func (d *podReader) emptying(types catalog.Types, wants requirement.List) requirement.List {
 	for i := len(wants) - 1; i >= 0 && len(wants) > 1; i-- {
 		rest := slices.Delete(slices.Clone(wants), i, i+1)
 		if types.Intersect(d.typesFor(rest)).Empty() {
@@ -212,7 +212,7 @@ func (d *dialect) emptying(types catalog.Types, wants requirement.List) requirem
 
 func (t *trial) describeValues(types catalog.Types, key string) string {
 	values := types.Values(key)
-	label, _ := t.provider.Label(key)
+	label, _ := t.reader.provider.Label(key)
 	least, greatest, _ := types.Range(key)
 	if label.Numeric && len(values) > 1 {
 		return fmt.Sprintf("%d to %d", least, greatest)
@@ -228,8 +228,8 @@ func (t *trial) widen(suited catalog.Types, inPod string) (poolField, remedy str
 	}
 	for i, has := range slices.Backward(t.pool.Requirements) {
 		rest := slices.Delete(slices.Clone(t.pool.Requirements), i, i+1)
-		gained := allowed.Intersect(t.typesFor(rest))
-		if !t.selectsTypes(has.Key) || gained.Empty() {
+		gained := allowed.Intersect(t.reader.typesFor(rest))
+		if !t.reader.selectsTypes(has.Key) || gained.Empty() {
 			continue
 		}
 		return lastEntry(&has).Field, fmt.Sprintf("%s, or widen %s in %s to allow a type such as %s.", inPod, provider.Name(has.Key), nameOf(t.pool), t.example(gained))
@@ -239,9 +239,9 @@ func (t *trial) widen(suited catalog.Types, inPod string) (poolField, remedy str
 
 // example names a small one of the types that is like those which the pool has: in architecture, category and family.
 func (t *trial) example(types catalog.Types) string {
-	family := t.provider.Traits().Hardware.Family
+	family := t.reader.provider.Traits().Hardware.Family
 	for _, key := range []string{provider.Arch, strings.TrimSuffix(family, "family") + "category", family} {
-		alike := types.Intersect(t.catalog.Select(key, requirement.OneOf(t.launchable.Values(key)...)))
+		alike := types.Intersect(t.reader.catalog.Select(key, requirement.OneOf(t.launchable.Values(key)...)))
 		if !alike.Empty() {
 			types = alike
 		}

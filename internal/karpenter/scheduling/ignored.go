@@ -24,7 +24,7 @@ func (need *demand) ignore(field, which, remedy string) {
 }
 
 // findIgnored mirrors the checks that Karpenter makes of a pod before it looks at any pool.
-func (need *demand) findIgnored(d *dialect) {
+func (need *demand) findIgnored(d *podReader) {
 	pod := need.pod
 	if pod.NamesNode {
 		need.ignore("spec.nodeName", "sets nodeName", "Remove nodeName, and select the node by its labels.")
@@ -50,7 +50,7 @@ func (need *demand) findIgnored(d *dialect) {
 	need.checkOptOut()
 }
 
-func (need *demand) checkEntry(d *dialect, entry requirement.Entry) {
+func (need *demand) checkEntry(d *podReader, entry requirement.Entry) {
 	key := d.provider.Canonical(entry.Key)
 	switch {
 	case !runtimecheck.IsLabelKey(key):
@@ -82,7 +82,7 @@ func (need *demand) checkOptOut() {
 }
 
 // restricts reports whether the controller refuses the key in a pod.
-func (d *dialect) restricts(key string) bool {
+func (d *podReader) restricts(key string) bool {
 	label, described := d.provider.Label(key)
 	group, _ := d.provider.NodeClass()
 	switch {
@@ -103,7 +103,7 @@ func inDomain(key, domain string) bool {
 }
 
 // otherKey is the remedy for a restricted key.
-func (d *dialect) otherKey(key string) string {
+func (d *podReader) otherKey(key string) string {
 	label, described := d.provider.Label(key)
 	switch {
 	case key == provisionerName || label.Source == provider.ClassName:
@@ -116,7 +116,7 @@ func (d *dialect) otherKey(key string) string {
 }
 
 // checkedValues returns the values of which an In must have one, or nil if the controller does not check the key.
-func (d *dialect) checkedValues(key string) []string {
+func (d *podReader) checkedValues(key string) []string {
 	label, _ := d.provider.Label(key)
 	isChecked := label.Closed && provider.ForKey(key) != provider.Core && d.release.Has(release.ChecksProviderValues)
 	if key == provider.CapacityType {

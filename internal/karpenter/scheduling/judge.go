@@ -165,9 +165,9 @@ func inEvery(byTerm [][]Reason, reason Reason) bool {
 }
 
 func droppedTerm(term model.NodeTerm, withPreferences outcome) Reason {
-	return Reason{Kind: DroppedTerm, PodField: term.Field, tell: func() telling {
+	return Reason{Kind: DroppedTerm, PodField: term.Field, tell: func() wording {
 		obstacle := withPreferences.reasons[0]
-		return telling{
+		return wording{
 			cause:     fmt.Sprintf("the term fits, but Karpenter tries it only together with a preference that does not (%s)", obstacle),
 			remedy:    "Put that term last, or remove the preference.",
 			poolField: obstacle.PoolField(),

@@ -40,10 +40,10 @@ func (t *trial) checkLabels() {
 
 func (t *trial) judgeLabel(want *requirement.Constraint) (reason Reason, found bool) {
 	has := t.labelOf(want.Key, t.nodeExists)
-	isHazy := isUnresolved(want)
-	isUndefined := has == nil && !t.knowsLabel(want.Key) && !want.Set.MatchesAbsent()
+	hasPlaceholder := isUnresolved(want)
+	isUndefined := has == nil && !t.reader.knowsLabel(want.Key) && !want.Set.MatchesAbsent()
 	switch {
-	case isHazy && !runtimecheck.IsLabelKey(want.Key):
+	case hasPlaceholder && !runtimecheck.IsLabelKey(want.Key):
 		return doubt("the pod selects on %s, which is a placeholder", want.Key), true
 	case want.Set.IsEmpty():
 		return t.contradiction(want), true
@@ -55,11 +55,11 @@ func (t *trial) judgeLabel(want *requirement.Constraint) (reason Reason, found b
 		return t.conflict(want, has), true
 	case isUndefined && t.pool.Unresolved:
 		return doubt("part of the pool is a placeholder, which may define %s", want.Key), true
-	case isUndefined && t.mayKnowLabel(want.Key):
+	case isUndefined && t.reader.mayKnowLabel(want.Key):
 		return doubt("it is not known whether the provider gives its nodes the label %s", want.Key), true
 	case isUndefined:
 		return t.undefined(want), true
-	case isHazy:
+	case hasPlaceholder:
 		return doubt("the pod's value for %s is a placeholder", want.Key), true
 	case isUnresolved(has):
 		return doubt("the pool's value for %s is a placeholder", want.Key), true
@@ -88,12 +88,12 @@ func writeEntries(c *requirement.Constraint) string {
 }
 
 func (t *trial) contradiction(want *requirement.Constraint) Reason {
-	return Reason{Kind: Contradiction, Everywhere: true, tell: func() telling {
+	return Reason{Kind: Contradiction, Everywhere: true, tell: func() wording {
 		remedy := "Remove one of those entries. To accept either value, list both in one entry."
 		if t.volumeOf[want.Key] != "" {
 			remedy = "Let the pod run where its volumes are, or give it volumes where it runs."
 		}
-		return telling{cause: "the pod needs " + t.needs(want) + ", which no node can meet", remedy: remedy}
+		return wording{cause: "the pod needs " + t.needs(want) + ", which no node can meet", remedy: remedy}
 	}}
 }
 
@@ -101,12 +101,12 @@ func (t *trial) conflict(want, has *requirement.Constraint) Reason {
 	if want.Key == provider.NodePool {
 		return t.otherPool(want)
 	}
-	return Reason{Kind: LabelConflict, tell: func() telling {
+	return Reason{Kind: LabelConflict, tell: func() wording {
 		culprit := lastEntry(has)
 		if at := slices.IndexFunc(has.Entries, func(e requirement.Entry) bool { return !meets(e.Set(), want.Set) }); at >= 0 {
 			culprit = has.Entries[at]
 		}
-		return telling{
+		return wording{
 			cause:     fmt.Sprintf("the pod needs %s, and the pool has %s", t.needs(want), writeEntries(has)),
 			remedy:    t.reconcile(want, culprit),
 			poolField: culprit.Field,
@@ -135,8 +135,8 @@ func (t *trial) reconcile(want *requirement.Constraint, culprit requirement.Entr
 const newNodeName = "(a new node)"
 
 func (t *trial) otherNode(want *requirement.Constraint) Reason {
-	return Reason{Kind: Contradiction, Everywhere: true, tell: func() telling {
-		return telling{
+	return Reason{Kind: Contradiction, Everywhere: true, tell: func() wording {
+		return wording{
 			cause:  "the pod needs " + t.needs(want) + ", and a new node has a name of its own",
 			remedy: "Select nodes by a label other than their name.",
 		}
@@ -147,16 +147,16 @@ func (t *trial) otherPool(want *requirement.Constraint) Reason {
 	names, _ := want.Set.Values()
 	exists := func(name string) bool { return t.scheduler.in.World.Pool(name) != nil }
 	if len(names) > 0 && !slices.ContainsFunc(names, exists) {
-		return Reason{Kind: OtherPool, Everywhere: true, tell: func() telling {
-			return telling{
+		return Reason{Kind: OtherPool, Everywhere: true, tell: func() wording {
+			return wording{
 				cause:     "the pod needs " + t.needs(want) + ", and there is no such pool",
 				remedy:    fmt.Sprintf("Create that pool, or let the pod select %s=%s.", want.Key, t.likelyPool(names[0])),
 				poolField: nameField,
 			}
 		}}
 	}
-	return Reason{Kind: OtherPool, tell: func() telling {
-		return telling{
+	return Reason{Kind: OtherPool, tell: func() wording {
+		return wording{
 			cause:     "the pod needs " + t.needs(want) + ", which leaves this pool out",
 			remedy:    fmt.Sprintf("Let the pod select %s=%s.", want.Key, t.pool.Name),
 			poolField: nameField,
@@ -180,8 +180,8 @@ func (t *trial) likelyPool(name string) string {
 const typoEdits = 2
 
 func (t *trial) undefined(want *requirement.Constraint) Reason {
-	return Reason{Kind: LabelUndefined, tell: func() telling {
-		return telling{
+	return Reason{Kind: LabelUndefined, tell: func() wording {
+		return wording{
 			cause:     fmt.Sprintf("the pod needs %s, and the pool has no label or requirement with that key", t.needs(want)),
 			remedy:    t.defineOrDrop(want),
 			poolField: "spec.template.metadata.labels[" + want.Key + "]",
@@ -219,7 +219,7 @@ func (t *trial) keyMeantBy(key string) string {
 	for _, c := range t.pool.Requirements {
 		keys = append(keys, c.Key)
 	}
-	keys = append(keys, t.provider.Keys()...)
+	keys = append(keys, t.reader.provider.Keys()...)
 	keys = slices.DeleteFunc(keys, func(other string) bool { return other == key })
 	if near := text.Nearest(key, keys, min(typoEdits, len(key)/3)); near != "" {
 		return near

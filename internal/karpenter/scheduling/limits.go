@@ -49,7 +49,7 @@ func (t *trial) checkExhaustion() {
 func (t *trial) isExhausted(l limit) bool {
 	switch l.resource {
 	case resourceNodes:
-		return l.left() < 0 || l.left() == 0 && t.release.Has(release.LimitsDynamicNodes)
+		return l.left() < 0 || l.left() == 0 && t.reader.release.Has(release.LimitsDynamicNodes)
 	case allocatable.CPU, allocatable.Memory, allocatable.Pods, allocatable.Storage:
 		return l.left() <= 0
 	default:
@@ -62,12 +62,12 @@ func (t *trial) exhausted(l limit) Reason {
 	if l.max <= 0 {
 		kind = LimitTooLow
 	}
-	return Reason{Kind: kind, Subject: l.resource, tell: func() telling {
+	return Reason{Kind: kind, Subject: l.resource, tell: func() wording {
 		cause := fmt.Sprintf("the pool is at its limit: it uses %s of its %s", WriteAmount(l.resource, l.used), Describe(l.resource, l.max))
 		if kind == LimitTooLow {
 			cause = fmt.Sprintf("the pool's limit on %s is 0, which pauses it", l.resource)
 		}
-		return telling{cause: cause, remedy: fmt.Sprintf("Raise limits.%s in %s.", l.resource, nameOf(t.pool)), poolField: l.field()}
+		return wording{cause: cause, remedy: fmt.Sprintf("Raise limits.%s in %s.", l.resource, nameOf(t.pool)), poolField: l.field()}
 	}}
 }
 
@@ -98,14 +98,14 @@ func (t *trial) overLimit(among catalog.Types, l limit) Reason {
 	if size > l.max {
 		kind = LimitTooLow
 	}
-	return Reason{Kind: kind, Subject: l.resource, tell: func() telling {
-		node := fmt.Sprintf("the smallest node for the pod (%s) has %s", t.catalog.Name(smallest), named(l.resource, writeNeed(l.resource, size)))
+	return Reason{Kind: kind, Subject: l.resource, tell: func() wording {
+		node := fmt.Sprintf("the smallest node for the pod (%s) has %s", t.reader.catalog.Name(smallest), named(l.resource, writeNeed(l.resource, size)))
 		cause := fmt.Sprintf("%s, which is more than the pool's limit of %s", node, writeRoom(l.resource, l.max))
 		if kind == LimitReached {
 			cause = fmt.Sprintf("the pool is near its limit: it uses %s of its %s, and %s",
 				WriteAmount(l.resource, l.used), Describe(l.resource, l.max), node)
 		}
-		return telling{
+		return wording{
 			cause:     cause,
 			remedy:    fmt.Sprintf("Raise limits.%s in %s to at least %s.", l.resource, nameOf(t.pool), writeNeed(l.resource, l.used+size)),
 			poolField: l.field(),

@@ -18,11 +18,11 @@ type machines struct {
 }
 
 type machinesKey struct {
-	dialect *dialect
-	class   *model.Object
+	reader *podReader
+	class  *model.Object
 }
 
-func (s *Scheduler) machinesOf(d *dialect, own supply.Supply) *machines {
+func (s *Scheduler) machinesOf(d *podReader, own supply.Supply) *machines {
 	key := machinesKey{d, own.Class}
 	if known := s.machines[key]; known != nil {
 		return known
@@ -61,10 +61,10 @@ type column struct {
 }
 
 func (p *stock) columnOf(of amounts) *column {
-	c := &column{of: of, most: newLadder(p.catalog.All(), func(index int) int64 { return of[index].Most })}
+	c := &column{of: of, most: newLadder(p.reader.catalog.All(), func(index int) int64 { return of[index].Most })}
 	c.least = c.most
 	if slices.ContainsFunc(of, func(a allocatable.Amount) bool { return !a.Known() }) {
-		c.least = newLadder(p.catalog.All(), func(index int) int64 { return of[index].Least })
+		c.least = newLadder(p.reader.catalog.All(), func(index int) int64 { return of[index].Least })
 	}
 	return c
 }
@@ -89,7 +89,7 @@ func (p *stock) room(name string) *column {
 	}
 	for _, placed := range p.daemons {
 		taken := allocatable.Amount{Least: placed.requests[name], Most: placed.requests[name]}
-		if placed.hazy {
+		if placed.unresolved {
 			taken.Least = 0
 		}
 		if taken.Most == 0 {
@@ -119,7 +119,7 @@ func less(have, taken allocatable.Amount) allocatable.Amount {
 func (p *stock) takenByDaemons(name string, index int) int64 {
 	var taken int64
 	for _, placed := range p.daemons {
-		if !placed.hazy && placed.types.Has(index) {
+		if !placed.unresolved && placed.types.Has(index) {
 			taken = min(taken+placed.requests[name], allocatable.Unbounded)
 		}
 	}
@@ -130,7 +130,7 @@ func (p *stock) takenByDaemons(name string, index int) int64 {
 func (p *stock) greediestDaemon(name string, index int) daemon {
 	var greediest daemon
 	for _, placed := range p.daemons {
-		if !placed.hazy && placed.types.Has(index) && placed.requests[name] > greediest.requests[name] {
+		if !placed.unresolved && placed.types.Has(index) && placed.requests[name] > greediest.requests[name] {
 			greediest = placed
 		}
 	}

@@ -17,16 +17,16 @@ import (
 func (t *trial) checkMinValues() {
 	policy := t.scheduler.in.World.Facts().MinValuesPolicy
 	mayBeWaived := policy == model.MinValuesBestEffort || policy == model.MinValuesHidden
-	if mayBeWaived && t.release.Has(release.HasMinValuesPolicy) && !t.provider.Traits().Managed {
+	if mayBeWaived && t.reader.release.Has(release.HasMinValuesPolicy) && !t.reader.provider.Traits().Managed {
 		return
 	}
 	for i := range t.pool.Requirements {
 		has := &t.pool.Requirements[i]
 		switch {
 		case has.MinValues == 0 || slices.Contains(t.refused, has.Key):
-		case t.selectsTypes(has.Key):
+		case t.reader.selectsTypes(has.Key):
 			t.countTypeValues(has)
-		case t.provider.IsCustom(has.Key):
+		case t.reader.provider.IsCustom(has.Key):
 			t.add(t.tooFewValues(has, func() []string { return nil })) // no instance type has the key
 		default:
 			t.countOfferedValues(has)
@@ -38,8 +38,8 @@ func (t *trial) countTypeValues(has *requirement.Constraint) {
 	possible := t.possible
 	allStated := possible.Stating(has.Key).Len() == possible.Len()
 	switch {
-	case hasValues(t.catalog, t.sure, has):
-	case allStated && !hasValues(t.catalog, possible, has):
+	case hasValues(t.reader.catalog, t.sure, has):
+	case allStated && !hasValues(t.reader.catalog, possible, has):
 		t.add(t.tooFewValues(has, func() []string { return possible.Values(has.Key) }))
 	case !t.sure.Empty():
 		t.add(doubt("it is not known whether the pod leaves the %s values of %s that the pool demands", strconv.Itoa(has.MinValues), has.Key))
@@ -72,9 +72,9 @@ func (t *trial) countOfferedValues(has *requirement.Constraint) {
 	isTooFew := func(set requirement.Set) bool { return set.Len() < int64(has.MinValues) }
 	isPinned := has.MinValues > 1 && t.spreadsOver(has.Key)
 	switch {
-	case isTooFew(offered), isTooFew(left) && t.release.Has(release.NarrowsMinValues):
+	case isTooFew(offered), isTooFew(left) && t.reader.release.Has(release.NarrowsMinValues):
 		t.add(t.tooFewValues(has, func() []string { return values }))
-	case isPinned && t.release.Has(release.NarrowsMinValues):
+	case isPinned && t.reader.release.Has(release.NarrowsMinValues):
 		t.add(t.pinnedBySpread(has))
 	case isPinned, isTooFew(left):
 		t.add(doubt("the pod leaves fewer values of %s than the pool's minValues of %s, so the API server may refuse the NodeClaim",
@@ -93,8 +93,8 @@ func (t *trial) gathersBy(key string) bool {
 }
 
 func (t *trial) pinnedBySpread(has *requirement.Constraint) Reason {
-	return Reason{Kind: MinValues, Subject: has.Key, PodField: "spec.topologySpreadConstraints", tell: func() telling {
-		return telling{
+	return Reason{Kind: MinValues, Subject: has.Key, PodField: "spec.topologySpreadConstraints", tell: func() wording {
+		return wording{
 			cause:     demandsChoice(has) + ", and the pod's topology spread ties each node to one",
 			remedy:    fmt.Sprintf("Remove minValues from that entry of %s, or make the spread ScheduleAnyway.", nameOf(t.pool)),
 			poolField: minValuesField(has),
@@ -111,7 +111,7 @@ func minValuesField(has *requirement.Constraint) string {
 }
 
 func (t *trial) tooFewValues(has *requirement.Constraint, left func() []string) Reason {
-	reason := Reason{Kind: MinValues, Subject: has.Key, tell: func() telling {
+	reason := Reason{Kind: MinValues, Subject: has.Key, tell: func() wording {
 		values := left()
 		leaves := "no instance type has that label"
 		remedy := fmt.Sprintf("Remove minValues from that entry of %s.", nameOf(t.pool))
@@ -119,7 +119,7 @@ func (t *trial) tooFewValues(has *requirement.Constraint, left func() []string) 
 			leaves = fmt.Sprintf("the pod leaves %d (%s)", len(values), text.Some(values))
 			remedy = fmt.Sprintf("Let the pod accept more, or lower minValues to %d in %s.", len(values), nameOf(t.pool))
 		}
-		return telling{cause: demandsChoice(has) + ", and " + leaves, remedy: remedy, poolField: minValuesField(has)}
+		return wording{cause: demandsChoice(has) + ", and " + leaves, remedy: remedy, poolField: minValuesField(has)}
 	}}
 	if want := t.wants.Get(has.Key); want != nil {
 		reason.PodField = lastEntry(want).Field

@@ -25,12 +25,12 @@ func (t *trial) judgeOffer(want *requirement.Constraint) (reason Reason, found b
 	case meets(allowed, offered.Sure):
 		return Reason{}, false
 	case meets(allowed, offered.Possible):
-		return Reason{Kind: Doubt, tell: func() telling {
-			return telling{cause: fmt.Sprintf("the pod needs %s, and %s", t.needs(want), t.why(offered))}
+		return Reason{Kind: Doubt, tell: func() wording {
+			return wording{cause: fmt.Sprintf("the pod needs %s, and %s", t.needs(want), t.why(offered))}
 		}}, true
 	}
-	return Reason{Kind: LabelConflict, tell: func() telling {
-		told := telling{
+	return Reason{Kind: LabelConflict, tell: func() wording {
+		told := wording{
 			cause:     fmt.Sprintf("the pod needs %s, and %s", t.needs(want), t.why(offered)),
 			remedy:    t.remedyFor(offered),
 			poolField: t.pool.NodeField(classRefField),
@@ -66,8 +66,8 @@ func (t *trial) checkSubnets() {
 	if want == nil || t.hasSubnet(t.allowed(provider.Zone), t.allowed(provider.ZoneID)) {
 		return
 	}
-	t.add(Reason{Kind: LabelConflict, Subject: want.Key, PodField: lastEntry(want).Field, tell: func() telling {
-		return telling{
+	t.add(Reason{Kind: LabelConflict, Subject: want.Key, PodField: lastEntry(want).Field, tell: func() wording {
+		return wording{
 			cause: fmt.Sprintf("the pod and the pool leave %s %s and %s %s, and no subnet of %s has both",
 				provider.Zone, t.allowed(provider.Zone), provider.ZoneID, t.allowed(provider.ZoneID), nameOf(t.class)),
 			remedy:    "Name zones in one way only, by name or by ID.",

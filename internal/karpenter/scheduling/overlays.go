@@ -21,15 +21,15 @@ type overlay struct {
 	types catalog.Types
 }
 
-func (s *Scheduler) matcher(d *dialect) reach.Matcher {
+func (s *Scheduler) matcher(d *podReader) reach.Matcher {
 	return reach.Matcher{World: s.in.World, Catalog: d.catalog, ReadsRequirements: s.in.OverlaysReadRequirements, Release: d.release}
 }
 
 // overlaysOf returns the overlays that give the pool capacity, in Karpenter's order. Where the controller cannot be
 // seen, its feature gate is taken to be on.
 func (s *Scheduler) overlaysOf(p *stock) []overlay {
-	_, hasGate := p.release.Behaviour.FeatureGates[controller.NodeOverlay]
-	if !hasGate || controller.IsOff(s.in.World.Facts(), controller.NodeOverlay) || p.provider.Traits().Managed {
+	_, hasGate := p.reader.release.Behaviour.FeatureGates[controller.NodeOverlay]
+	if !hasGate || controller.IsOff(s.in.World.Facts(), controller.NodeOverlay) || p.reader.provider.Traits().Managed {
 		return nil
 	}
 	lacksOffering := func(c requirement.Constraint) bool {
@@ -38,14 +38,14 @@ func (s *Scheduler) overlaysOf(p *stock) []overlay {
 	}
 	var giving []*model.Object
 	for _, o := range s.in.World.Overlays() {
-		if len(o.Overlay.Capacity) > 0 && s.matcher(p.dialect).Applies(o, p.pool) && !slices.ContainsFunc(o.Requirements, lacksOffering) {
+		if len(o.Overlay.Capacity) > 0 && s.matcher(p.reader).Applies(o, p.pool) && !slices.ContainsFunc(o.Requirements, lacksOffering) {
 			giving = append(giving, o)
 		}
 	}
 	var overlays []overlay
 	for _, o := range ByPrecedence(giving) {
 		if s.Dropped(o) == nil {
-			overlays = append(overlays, overlay{o, p.typesFor(o.Requirements)})
+			overlays = append(overlays, overlay{o, p.reader.typesFor(o.Requirements)})
 		}
 	}
 	return overlays
@@ -53,7 +53,7 @@ func (s *Scheduler) overlaysOf(p *stock) []overlay {
 
 // withOverlays returns the provider's amounts, but where an overlay sets the resource. The first overlay wins.
 func (p *stock) withOverlays(name string, provided func(index int) allocatable.Amount) amounts {
-	all := make(amounts, p.catalog.Len())
+	all := make(amounts, p.reader.catalog.Len())
 	for index := range all {
 		all[index] = provided(index)
 	}
@@ -122,7 +122,7 @@ func (t *trial) overlayFor(name string) string {
 	if at < 0 {
 		return fmt.Sprintf("add a NodeOverlay that gives %s as capacity to %s", name, nameOf(t.pool))
 	}
-	if miss := t.scheduler.matcher(t.dialect).Miss(all[at], t.pool); miss.Reason != reach.Reached {
+	if miss := t.scheduler.matcher(t.reader).Miss(all[at], t.pool); miss.Reason != reach.Reached {
 		return fmt.Sprintf("let %s, which gives %s, reach the pool: the pool %s", nameOf(all[at]), name, miss.Why())
 	}
 	return fmt.Sprintf("see with plumbline explain why Karpenter does not apply %s, which gives %s", nameOf(all[at]), name)

@@ -87,10 +87,10 @@ type Reason struct {
 	term int
 	// avoidable is true where the pod can get a node with this reason left as it is, such as through another of its terms.
 	avoidable bool
-	tell      func() telling
+	tell      func() wording
 }
 
-type telling struct {
+type wording struct {
 	// cause is a clause about "the pod" and "the pool". remedy is a whole sentence.
 	cause, remedy string
 	poolField     string
@@ -111,25 +111,25 @@ func (r Reason) Remedy() string { return r.tell().remedy }
 // It is empty where the pool is not the cause.
 func (r Reason) PoolField() string { return r.tell().poolField }
 
-// said makes a telling of fixed words.
-func said(cause, remedy string) func() telling {
-	return func() telling { return telling{cause: cause, remedy: remedy} }
+// said makes a wording of fixed words.
+func said(cause, remedy string) func() wording {
+	return func() wording { return wording{cause: cause, remedy: remedy} }
 }
 
 // doubt makes a Doubt whose words are formatted only when they are asked for.
 func doubt(format string, arguments ...string) Reason {
-	return Reason{Kind: Doubt, tell: func() telling {
+	return Reason{Kind: Doubt, tell: func() wording {
 		values := make([]any, len(arguments))
 		for i, argument := range arguments {
 			values[i] = argument
 		}
-		return telling{cause: fmt.Sprintf(format, values...)}
+		return wording{cause: fmt.Sprintf(format, values...)}
 	}}
 }
 
 func staticPool() Reason {
-	return Reason{Kind: StaticPool, tell: func() telling {
-		return telling{
+	return Reason{Kind: StaticPool, tell: func() wording {
+		return wording{
 			cause:     "the pool is static, so it keeps its replicas and launches nothing for pending pods",
 			remedy:    "Raise the static pool's replicas, or add a pool without replicas.",
 			poolField: "spec.replicas",

@@ -73,13 +73,13 @@ func (t *trial) doubtRoom(names []string) {
 }
 
 func (t *trial) unknownRoom(name string) Reason {
-	return Reason{Kind: Doubt, Subject: name, tell: func() telling {
+	return Reason{Kind: Doubt, Subject: name, tell: func() wording {
 		lacks := cmp.Or(t.machines.Resource(name).Lacks(), "an overlay or a DaemonSet holds a placeholder")
 		need := t.writeNeed(name)
 		if name == allocatable.Pods {
 			need = "one more pod on a node"
 		}
-		return telling{cause: fmt.Sprintf("it is not known whether the pool has room for %s, since %s", need, lacks)}
+		return wording{cause: fmt.Sprintf("it is not known whether the pool has room for %s, since %s", need, lacks)}
 	}}
 }
 
@@ -115,7 +115,7 @@ func (t *trial) fitsRealNode(among catalog.Types) bool {
 }
 
 func (t *trial) tooSmall(among catalog.Types, name string) Reason {
-	reason := Reason{Kind: Resources, Subject: name, PodField: "spec.containers", tell: func() telling { return t.tellTooSmall(among, name) }}
+	reason := Reason{Kind: Resources, Subject: name, PodField: "spec.containers", tell: func() wording { return t.tellTooSmall(among, name) }}
 	// Once a node of a type has run, Karpenter goes by its real memory.
 	if name == allocatable.Memory && t.need.workload.PodsOn(t.pool.Name) > 0 && t.fitsRealNode(among) {
 		reason.Kind = Doubt
@@ -123,13 +123,13 @@ func (t *trial) tooSmall(among catalog.Types, name string) Reason {
 	return reason
 }
 
-func (t *trial) tellTooSmall(among catalog.Types, name string) telling {
+func (t *trial) tellTooSmall(among catalog.Types, name string) wording {
 	best := t.roomiest(among, name)
 	room := t.room(name).of[best].Most
 	taken := t.takenByDaemons(name, best)
 	largest := t.nameLargest(among, name, best)
 
-	var told telling
+	var told wording
 	inPod := "Request at most " + named(name, writeRoom(name, room))
 	switch {
 	case name == allocatable.Pods:
@@ -171,13 +171,13 @@ func (t *trial) nameLargest(among catalog.Types, name string, index int) string 
 	room := t.room(name)
 	switch {
 	case among.Len() == 1:
-		return t.catalog.Name(index)
+		return t.reader.catalog.Name(index)
 	case among.Without(room.most.atLeast(room.of[index].Most)).Empty():
 		return "each instance type"
 	case among.Len() < t.launchable.Len():
-		return fmt.Sprintf("the largest type that it accepts (%s)", t.catalog.Name(index))
+		return fmt.Sprintf("the largest type that it accepts (%s)", t.reader.catalog.Name(index))
 	default:
-		return fmt.Sprintf("the largest type (%s)", t.catalog.Name(index))
+		return fmt.Sprintf("the largest type (%s)", t.reader.catalog.Name(index))
 	}
 }
 
@@ -191,7 +191,7 @@ func (t *trial) makeRoom(name, inPod string) (poolField, remedy string) {
 	if name == allocatable.Storage {
 		return classRef, fmt.Sprintf("%s, or give the nodes a larger disk in %s%s.", inPod, class, t.diskSettings())
 	}
-	wanted := t.catalog.Matching(t.hardwareWants())
+	wanted := t.reader.catalog.Matching(t.hardwareWants())
 	suited := t.withRoomForAll(wanted, t.resourcesInPlay())
 	if suited.Empty() {
 		suited = t.withRoom(wanted, name)
@@ -199,7 +199,7 @@ func (t *trial) makeRoom(name, inPod string) (poolField, remedy string) {
 	switch {
 	case !suited.Empty():
 		return t.widen(suited, inPod)
-	case !t.withRoom(t.catalog.All(), name).Empty():
+	case !t.withRoom(t.reader.catalog.All(), name).Empty():
 		return "", inPod + ", or let the pod accept other instance types."
 	case name == allocatable.Pods:
 		return classRef, fmt.Sprintf("%s, or raise maxPods in %s.", inPod, class)
@@ -212,12 +212,12 @@ func (t *trial) makeRoom(name, inPod string) (poolField, remedy string) {
 
 func (t *trial) isUnheardOf(name string) bool {
 	provided := t.machines.Resource(name)
-	return t.catalog.All().Filter(func(index int) bool { return provided.Capacity(index).Most > 0 }).Empty()
+	return t.reader.catalog.All().Filter(func(index int) bool { return provided.Capacity(index).Most > 0 }).Empty()
 }
 
 // noneHasAll is for resources that each fit some type, but never the same one.
 func (t *trial) noneHasAll(among catalog.Types, names []string) Reason {
-	return Reason{Kind: Resources, PodField: "spec.containers", tell: func() telling {
+	return Reason{Kind: Resources, PodField: "spec.containers", tell: func() wording {
 		for i := len(names) - 1; i >= 0; i-- {
 			rest := slices.Delete(slices.Clone(names), i, i+1)
 			if t.withRoomForAll(among, rest).Empty() {
@@ -231,8 +231,8 @@ func (t *trial) noneHasAll(among catalog.Types, names []string) Reason {
 		short := names[len(names)-1]
 		best := t.roomiest(t.withRoomForAll(among, names[:len(names)-1]), short)
 		room := writeRoom(short, t.room(short).of[best].Most)
-		told := telling{cause: fmt.Sprintf("no one instance type has room for %s: of those with enough %s, %s leaves the most %s, %s",
-			text.And(needs), text.And(names[:len(names)-1]), t.catalog.Name(best), short, room)}
+		told := wording{cause: fmt.Sprintf("no one instance type has room for %s: of those with enough %s, %s leaves the most %s, %s",
+			text.And(needs), text.And(names[:len(names)-1]), t.reader.catalog.Name(best), short, room)}
 		inPod := "Request at most " + named(short, room)
 		if short == allocatable.Pods {
 			inPod = "Keep a DaemonSet off these nodes"
@@ -243,7 +243,7 @@ func (t *trial) noneHasAll(among catalog.Types, names []string) Reason {
 }
 
 func (t *trial) diskSettings() string {
-	if settings := cloud.Of(t.provider).DiskSettings; settings != "" {
+	if settings := cloud.Of(t.reader.provider).DiskSettings; settings != "" {
 		return ", with " + settings
 	}
 	return ""

@@ -35,7 +35,7 @@ type Scheduler struct {
 	pools    []*model.Object
 	stocks   map[*model.Object]*stock
 	demands  map[demandKey]*demand
-	dialects map[string]*dialect
+	readers  map[string]*podReader
 	machines map[machinesKey]*machines
 	domains  map[string][]string
 	drops    map[*model.Object]*Drop
@@ -51,7 +51,7 @@ func New(in Input) *Scheduler {
 		pools:    ByPrecedence(in.World.Pools()),
 		stocks:   map[*model.Object]*stock{},
 		demands:  map[demandKey]*demand{},
-		dialects: map[string]*dialect{},
+		readers:  map[string]*podReader{},
 		machines: map[machinesKey]*machines{},
 		domains:  map[string][]string{},
 		drops:    map[*model.Object]*Drop{},
@@ -121,7 +121,7 @@ type Needs struct {
 
 // Needs returns what the workload asks of a node of the pool.
 func (s *Scheduler) Needs(w *model.Workload, pool *model.Object) Needs {
-	need := s.demandOf(w, s.dialectOf(pool))
+	need := s.demandOf(w, s.readerOf(pool))
 	needs := Needs{Requests: maps.Clone(need.requests), Selects: need.selector}
 	delete(needs.Requests, allocatable.Pods)
 	if len(w.Pod.Required) == 1 {
@@ -139,14 +139,14 @@ func (s *Scheduler) Fit(w *model.Workload, pool *model.Object) Fit {
 		static.avoidable = onItsNodes.Verdict == No
 		return onItsNodes.decide(append([]Reason{static}, onItsNodes.Reasons...))
 	}
-	return s.judge(s.demandOf(w, offered.dialect), offered)
+	return s.judge(s.demandOf(w, offered.reader), offered)
 }
 
 // FitExisting says whether the pod can run on a node that the pool has launched of its own accord, as a static pool does.
-// There kube-scheduler decides, so Karpenter's habits do not count, nor do the pool's limits.
+// There kube-scheduler decides, so what only Karpenter does is left out, and so are the pool's limits.
 func (s *Scheduler) FitExisting(w *model.Workload, pool *model.Object) Fit {
 	offered := s.stockOf(pool)
-	return s.judgeExisting(s.demandOf(w, offered.dialect), offered)
+	return s.judgeExisting(s.demandOf(w, offered.reader), offered)
 }
 
 // Fits returns the workload's Fit for every pool, in the order of Pools.

@@ -11,7 +11,7 @@ import (
 // checkSizeLabels holds the pod's requests against the pool's own bounds on CPUs and memory. Those settle the matter
 // where the catalog lacks the sizes, as it does some of Azure's.
 func (t *trial) checkSizeLabels() {
-	keys := t.provider.Traits().Hardware
+	keys := t.reader.provider.Traits().Hardware
 	t.checkSizeLabel(allocatable.CPU, keys.CPU, allocatable.One)
 	t.checkSizeLabel(allocatable.Memory, keys.Memory, allocatable.Mi)
 }
@@ -26,9 +26,9 @@ func (t *trial) checkSizeLabel(resource, key string, unit int64) {
 	if !isBounded || t.need.requests[resource]/unit < greatest {
 		return
 	}
-	t.add(Reason{Kind: Resources, Subject: resource, PodField: "spec.containers", tell: func() telling {
+	t.add(Reason{Kind: Resources, Subject: resource, PodField: "spec.containers", tell: func() wording {
 		whole := Describe(resource, greatest*unit)
-		return telling{
+		return wording{
 			cause:     fmt.Sprintf("the pod needs %s, and with %s the pool's nodes leave less than %s", t.writeNeed(resource), writeEntries(has), whole),
 			remedy:    fmt.Sprintf("Request well below %s, or widen that requirement of %s.", whole, nameOf(t.pool)),
 			poolField: lastEntry(has).Field,

@@ -89,7 +89,7 @@ func (s *Scheduler) stallOf(w *model.Workload, spread model.Spread) (stall Stall
 		stall.Reached = append(stall.Reached, zones...)
 	}
 	for _, other := range others {
-		isTainted := !other.toleratedBy(s.demandOf(w, other.dialect))
+		isTainted := !other.toleratedBy(s.demandOf(w, other.reader))
 		zones, _ := s.zonesFor(w, other)
 		zones = slices.DeleteFunc(zones, func(zone string) bool { return slices.Contains(stall.Reached, zone) })
 		if len(zones) == 0 || isTainted && spread.HonorsTaints {
@@ -113,12 +113,12 @@ func (s *Scheduler) wouldServe(w *model.Workload, pool *model.Object) bool {
 }
 
 func (p *stock) toleratedBy(need *demand) bool {
-	return !slices.ContainsFunc(p.pool.Node.Taints, func(taint model.Taint) bool { return !p.tolerates(need.tolerations, taint) })
+	return !slices.ContainsFunc(p.pool.Node.Taints, func(taint model.Taint) bool { return !p.reader.tolerates(need.tolerations, taint) })
 }
 
 // zonesFor lists the pool's zones that the pod's own entries allow, if they are known.
 func (s *Scheduler) zonesFor(w *model.Workload, p *stock) (zones []string, listed bool) {
-	need := s.demandOf(w, p.dialect)
+	need := s.demandOf(w, p.reader)
 	has := p.defined.Set(provider.Zone).Intersect(p.offers[provider.Zone].Possible)
 	if len(need.terms) > 1 || isUnresolved(p.defined.Get(provider.Zone)) {
 		return nil, false // each term has zones of its own
@@ -127,7 +127,7 @@ func (s *Scheduler) zonesFor(w *model.Workload, p *stock) (zones []string, liste
 	if ids != nil && (p.class == nil || len(p.class.Class.Zones) == 0) {
 		return nil, false
 	}
-	own := requirement.Merge(slices.Concat(need.selector, firstEntries(w.Pod.Required)), p.provider.Canonical)
+	own := requirement.Merge(slices.Concat(need.selector, firstEntries(w.Pod.Required)), p.reader.provider.Canonical)
 	all, listed := has.Intersect(own.Set(provider.Zone)).Values()
 	for _, zone := range all {
 		if p.hasSubnet(requirement.OneOf(zone), p.defined.Set(provider.ZoneID)) {

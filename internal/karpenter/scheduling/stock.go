@@ -22,8 +22,8 @@ const (
 
 // stock is a pool's supply, with its DaemonSets, limits and overlays, ready for any pod.
 type stock struct {
-	*dialect
-	pool *model.Object
+	reader *podReader
+	pool   *model.Object
 	// class is nil if it is not in the world.
 	class *model.Object
 	// faults hold for every pod: why the pool launches nothing, or what is not known of it.
@@ -51,7 +51,7 @@ func (s *Scheduler) stockOf(pool *model.Object) *stock {
 		return known
 	}
 	p := &stock{
-		dialect: s.dialectOf(pool),
+		reader:  s.readerOf(pool),
 		pool:    pool,
 		class:   s.in.World.ClassOf(pool),
 		defined: definedBy(pool),
@@ -63,10 +63,10 @@ func (s *Scheduler) stockOf(pool *model.Object) *stock {
 		used = nil
 	}
 	p.limits = limitsOf(pool, used)
-	if p.catalog != nil {
-		p.machines = s.machinesOf(p.dialect, own)
+	if p.reader.catalog != nil {
+		p.machines = s.machinesOf(p.reader, own)
 		p.launchable = own.Allowed().Intersect(p.machines.Launchable())
-		p.namesUnknownTypes = reach.NamesUnknown(p.catalog, p.provider, pool.Requirements)
+		p.namesUnknownTypes = reach.NamesUnknown(p.reader.catalog, p.reader.provider, pool.Requirements)
 		p.overlays = s.overlaysOf(p)
 		p.rooms = map[string]*column{}
 		p.capacities = map[string]*column{}
@@ -100,8 +100,8 @@ func (p *stock) isBroken() bool {
 }
 
 func (p *stock) broken(field, cause, remedy string) {
-	p.faults = append(p.faults, Reason{Kind: BrokenPool, tell: func() telling {
-		return telling{cause: cause, remedy: remedy, poolField: field}
+	p.faults = append(p.faults, Reason{Kind: BrokenPool, tell: func() wording {
+		return wording{cause: cause, remedy: remedy, poolField: field}
 	}})
 }
 
@@ -126,10 +126,10 @@ func (p *stock) checkReady(world *model.World) {
 	case p.class != nil, p.pool.IsPlaceholder(ref.Name):
 	case world.Facts().Listed[ref.GroupKind()]:
 		p.broken(field, "the pool is not Ready, since "+named+" does not exist", "Create it, or correct the nodeClassRef of "+nameOf(p.pool)+".")
-	case world.Knows(ref.GroupKind()) && ref.Name != p.provider.Traits().BuiltInClass:
+	case world.Knows(ref.GroupKind()) && ref.Name != p.reader.provider.Traits().BuiltInClass:
 		p.faults = append(p.faults, doubt("%s is not in the input, and the pool launches nothing without it", named))
 	}
-	if refusals := runtimecheck.Refusals(p.pool, p.provider, p.release); len(refusals) > 0 {
+	if refusals := runtimecheck.Refusals(p.pool, p.reader.provider, p.reader.release); len(refusals) > 0 {
 		p.broken(refusals[0].Field, "the pool never becomes Ready, since "+refusals[0].Problem, refusals[0].Remedy)
 	}
 }
@@ -141,7 +141,7 @@ func (p *stock) checkOwnEntries() {
 		has := &p.pool.Requirements[i]
 		offered, restricted := p.offers[has.Key]
 		switch {
-		case isUnresolved(has) && !p.provider.IsCustom(has.Key):
+		case isUnresolved(has) && !p.reader.provider.IsCustom(has.Key):
 			p.faults = append(p.faults, doubt("the pool's value for %s is a placeholder", has.Key))
 		case !restricted || meets(has.Set, offered.Sure):
 		case meets(has.Set, offered.Possible):
@@ -162,11 +162,11 @@ func (p *stock) checkOwnEntries() {
 }
 
 func (p *stock) whyNoType() string {
-	if allowed := p.typesFor(p.pool.Requirements); !allowed.Empty() {
+	if allowed := p.reader.typesFor(p.pool.Requirements); !allowed.Empty() {
 		return p.machines.whyExcluded(allowed)
 	}
 	var entries []string
-	for _, c := range p.emptying(p.catalog.All(), p.pool.Requirements) {
+	for _, c := range p.reader.emptying(p.reader.catalog.All(), p.pool.Requirements) {
 		entries = append(entries, writeEntries(&c))
 	}
 	return "no known instance type has " + text.And(entries)

@@ -23,7 +23,7 @@ func Tolerates(tolerations []corev1.Toleration, taint corev1.Taint, running rele
 	return false
 }
 
-func (d *dialect) tolerates(tolerations []corev1.Toleration, taint model.Taint) bool {
+func (d *podReader) tolerates(tolerations []corev1.Toleration, taint model.Taint) bool {
 	return Tolerates(tolerations, corev1.Taint{Key: taint.Key, Value: taint.Value, Effect: corev1.TaintEffect(taint.Effect)}, d.release)
 }
 
@@ -34,15 +34,15 @@ func isSoft(taint model.Taint) bool {
 // discourages reports whether the pool has a PreferNoSchedule taint that puts it last for the pod.
 func (p *stock) discourages(need *demand) bool {
 	return slices.ContainsFunc(p.pool.Node.Taints, func(taint model.Taint) bool {
-		return isSoft(taint) && !p.tolerates(need.tolerations, taint)
+		return isSoft(taint) && !p.reader.tolerates(need.tolerations, taint)
 	})
 }
 
 func (t *trial) checkTaints() {
 	for i, taint := range t.pool.Node.Taints {
 		switch {
-		case t.relaxed && isSoft(taint), t.tolerates(t.need.tolerations, taint):
-		case t.need.pod.HazyTolerations:
+		case t.relaxed && isSoft(taint), t.reader.tolerates(t.need.tolerations, taint):
+		case t.need.pod.UnresolvedTolerations:
 			t.add(doubt("one of the pod's tolerations holds a placeholder, and the pool has the taint %s", writeTaint(taint)))
 		case t.pool.IsPlaceholder(taint.Key + taint.Effect), t.pool.IsPlaceholder(taint.Value) && t.need.toleratesSomeValueOf(taint):
 			t.add(doubt("the pool's taint %s holds a placeholder", writeTaint(taint)))
@@ -71,8 +71,8 @@ func (need *demand) mayBeGivenToleration(taint model.Taint) bool {
 
 func untolerated(pool *model.Object, index int) Reason {
 	taint := pool.Node.Taints[index]
-	return Reason{Kind: Taint, Subject: taint.Key + ":" + taint.Effect, PodField: "spec.tolerations", tell: func() telling {
-		return telling{
+	return Reason{Kind: Taint, Subject: taint.Key + ":" + taint.Effect, PodField: "spec.tolerations", tell: func() wording {
+		return wording{
 			cause:     "the pod does not tolerate the pool's taint " + writeTaint(taint),
 			remedy:    fmt.Sprintf("Give the pod the toleration %s, or remove the taint from %s.", writeToleration(taint), nameOf(pool)),
 			poolField: pool.NodeField("taints[" + strconv.Itoa(index) + "]"),

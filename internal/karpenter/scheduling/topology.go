@@ -51,16 +51,16 @@ func (t *trial) doubtSoftTaints(key string) {
 // instance type lists, or that a node has.
 func (t *trial) checkDomains(field, key, rule string) {
 	refuse := func(why, remedy string) {
-		t.add(Reason{Kind: Topology, Subject: key, PodField: field, tell: func() telling {
-			return telling{
+		t.add(Reason{Kind: Topology, Subject: key, PodField: field, tell: func() wording {
+			return wording{
 				cause:     fmt.Sprintf("the %s has the topologyKey %s, %s", rule, key, why),
 				remedy:    remedy,
 				poolField: t.pool.NodeField(requirementsField),
 			}
 		}})
 	}
-	label, _ := t.provider.Label(key)
-	canonical := t.provider.Canonical(key)
+	label, _ := t.reader.provider.Label(key)
+	canonical := t.reader.provider.Canonical(key)
 	isFromNodes := key == provider.NodePool || key == t.pool.Node.ClassRef.LabelKey()
 	switch {
 	case key == corev1.LabelHostname:
@@ -68,10 +68,10 @@ func (t *trial) checkDomains(field, key, rule string) {
 		refuse("an alias for which Karpenter finds no values", "Use the topologyKey "+canonical+".")
 	case isFromNodes:
 		t.checkHasNodes(key, refuse)
-	case t.knowsLabel(key) && label.Optional:
+	case t.reader.knowsLabel(key) && label.Optional:
 		t.add(doubt("the %s has the topologyKey %s, which only some nodes have", rule, key))
-	case t.knowsLabel(key):
-	case t.mayKnowLabel(key) || t.pool.Unresolved:
+	case t.reader.knowsLabel(key):
+	case t.reader.mayKnowLabel(key) || t.pool.Unresolved:
 		t.add(doubt("it is not known whether the pool's nodes have the label %s, the topologyKey of the %s", key, rule))
 	case t.defined.Get(key) == nil && t.wants.Get(key) == nil:
 		refuse("and the pool has no label or requirement with that key", t.listValues(key))

@@ -24,7 +24,7 @@ type volumePlace struct {
 }
 
 // placeVolumes returns at least one place. It records why Karpenter ignores the pod, if a claim is the cause.
-func (need *demand) placeVolumes(workloads *model.Workloads, d *dialect) []volumePlace {
+func (need *demand) placeVolumes(workloads *model.Workloads, d *podReader) []volumePlace {
 	var claims []*model.VolumeClaim
 	for _, name := range need.workload.Claims {
 		claim := workloads.Claim(need.workload.Namespace, name)
@@ -67,7 +67,7 @@ func (need *demand) lacks(workloads *model.Workloads, kind, name string) {
 }
 
 // topologyOf returns the object that says where the claim's volume can be used, and its alternatives.
-func (need *demand) topologyOf(workloads *model.Workloads, d *dialect, claim *model.VolumeClaim) (source string, terms []model.NodeTerm) {
+func (need *demand) topologyOf(workloads *model.Workloads, d *podReader, claim *model.VolumeClaim) (source string, terms []model.NodeTerm) {
 	named := model.VolumeClaimKind + " " + text.Quote(claim.Name)
 	if claim.Lost {
 		need.ignore(volumesField, "mounts "+named+", which is being deleted or has lost its volume", "Recreate the claim.")
@@ -101,7 +101,7 @@ func (need *demand) topologyOf(workloads *model.Workloads, d *dialect, claim *mo
 }
 
 // combine pairs each place with each term. Like Karpenter, it keeps the pairs that agree, if there are any.
-func combine(d *dialect, places []volumePlace, source string, terms []model.NodeTerm) []volumePlace {
+func combine(d *podReader, places []volumePlace, source string, terms []model.NodeTerm) []volumePlace {
 	var all, agreeing []volumePlace
 	for _, place := range places {
 		for _, term := range terms {

@@ -70,10 +70,10 @@ func checkClassDrift(p *rule.Pass) {
 
 // namesItsClasses reports whether the world has pools, and it can be told which class each one uses.
 func namesItsClasses(world *model.World) bool {
-	isHazy := func(o *model.Object) bool {
+	isUnresolved := func(o *model.Object) bool {
 		return o.Class != nil && o.IsPlaceholder(o.Name) || o.Pool != nil && (o.Unresolved || o.IsPlaceholder(o.Node.ClassRef.Name))
 	}
-	return len(world.Pools()) > 0 && !slices.ContainsFunc(world.Objects(), isHazy)
+	return len(world.Pools()) > 0 && !slices.ContainsFunc(world.Objects(), isUnresolved)
 }
 
 // classDriftCause speaks of the gravest changes. The count of nodes is zero where it is not known.

@@ -53,9 +53,9 @@ func checkStaysStaticOrDynamic(p *rule.Pass) {
 func checkKeepsClassKind(p *rule.Pass) {
 	before := p.Stored.Node.ClassRef
 	after := p.Object.Node.ClassRef
-	isHazy := p.Stored.IsPlaceholder(before.Group+before.Kind) || p.Object.IsPlaceholder(after.Group+after.Kind)
+	isUnresolved := p.Stored.IsPlaceholder(before.Group+before.Kind) || p.Object.IsPlaceholder(after.Group+after.Kind)
 	mayChange := !p.Release.Has(release.FixesClassKind)
-	if before.GroupKind() == after.GroupKind() || p.Stored.APIVersion != p.Object.APIVersion || isHazy || mayChange {
+	if before.GroupKind() == after.GroupKind() || p.Stored.APIVersion != p.Object.APIVersion || isUnresolved || mayChange {
 		return
 	}
 	p.Report(rule.Fault{

@@ -57,8 +57,8 @@ func providerMeantBy(ref model.ClassRef) provider.ID {
 	for _, id := range provider.Known() {
 		group, kind := id.NodeClass()
 		// Any provider may call its kind plain NodeClass, so that alone says nothing.
-		isTelling := kind != rule.AnyClass || strings.HasPrefix(ref.Group, group) || text.Nearest(ref.Group, []string{group}, 2) != ""
-		if kind == ref.Kind && isTelling {
+		isDecisive := kind != rule.AnyClass || strings.HasPrefix(ref.Group, group) || text.Nearest(ref.Group, []string{group}, 2) != ""
+		if kind == ref.Kind && isDecisive {
 			return id
 		}
 	}

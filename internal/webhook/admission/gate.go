@@ -61,7 +61,7 @@ func (g *gate) serveHeavy(next http.Handler, w http.ResponseWriter, r *http.Requ
 	read, _ := io.ReadFull(r.Body, body[len(head):size]) // the next handler meets an error again, and reports it
 	body = body[:len(head)+read]
 
-	visit := visitOf(r.Context())
+	request := inFlightOf(r.Context())
 	waiting, cancel := context.WithTimeout(r.Context(), timeLeft(r.Context(), readShare))
 	defer cancel()
 	weight := min(int64(len(body)), workingBytes)
@@ -72,7 +72,7 @@ func (g *gate) serveHeavy(next http.Handler, w http.ResponseWriter, r *http.Requ
 	}
 	defer func() {
 		go func() {
-			visit.work.Wait()
+			request.work.Wait()
 			g.working.Release(weight)
 		}()
 	}()
@@ -82,7 +82,7 @@ func (g *gate) serveHeavy(next http.Handler, w http.ResponseWriter, r *http.Requ
 // turnAway has the review answered without its objects. The API server writes those last, after all that an answer needs.
 func turnAway(next http.Handler, w http.ResponseWriter, r *http.Request, head []byte) {
 	_, _ = io.CopyN(io.Discard, r.Body, largestReview) // a client takes no answer before it has sent all
-	visitOf(r.Context()).turnedAway = true
+	inFlightOf(r.Context()).turnedAway = true
 	envelope, _, _ := bytes.Cut(head, []byte(`,"object":`))
 	next.ServeHTTP(w, withBody(r, bytes.NewReader(slices.Concat(envelope, []byte("}}")))))
 }

@@ -98,12 +98,12 @@ func TestTheRulesAreToldToStop(t *testing.T) {
 	pool := &write{object: fixture.Decode(t, string(heavyPool(t, 1)))}
 	r := &review{Handlers: h.handlers, write: pool, circumstances: pool.circumstances()}
 	synctest.Test(t, func(t *testing.T) {
-		withVisit(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
+		withInFlight(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
 			ctx := request.Context()
 			if len(r.evaluate(ctx, h.cached).Findings) == 0 {
 				t.Error("a review in time found nothing")
 			}
-			time.Sleep(time.Until(visitOf(ctx).due))
+			time.Sleep(time.Until(inFlightOf(ctx).due))
 			synctest.Wait()
 			if findings := r.evaluate(ctx, h.cached).Findings; len(findings) > 0 {
 				t.Errorf("a review out of time still found %v", findings)

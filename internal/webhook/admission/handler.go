@@ -51,7 +51,7 @@ type Handlers struct {
 	metrics *metrics.Metrics
 	log     logr.Logger
 	gate    *gate
-	turns   *turns
+	locks   *writeLocks
 	// withWorkloads bounds the reviews that go through the workloads at once, and so their memory.
 	withWorkloads *semaphore.Weighted
 }
@@ -60,7 +60,7 @@ type Handlers struct {
 func New(settings *config.Config, cluster Cluster, trail Trail, instruments *metrics.Metrics, log logr.Logger) *Handlers {
 	return &Handlers{
 		config: settings, cluster: cluster, trail: trail, metrics: instruments, log: log,
-		gate: newGate(), turns: newTurns(), withWorkloads: semaphore.NewWeighted(2),
+		gate: newGate(), locks: newWriteLocks(), withWorkloads: semaphore.NewWeighted(2),
 	}
 }
 
@@ -86,7 +86,7 @@ func (h *Handlers) Routes() map[string]http.Handler {
 func (h *Handlers) serve(handle admission.HandlerFunc) http.Handler {
 	// The default logger encodes six fields of each review, twice, for lines that are almost never written.
 	plainLogger := func(base logr.Logger, _ *admission.Request) logr.Logger { return base }
-	return withVisit(h.gate.guard(&admission.Webhook{Handler: handle, LogConstructor: plainLogger}))
+	return withInFlight(h.gate.guard(&admission.Webhook{Handler: handle, LogConstructor: plainLogger}))
 }
 
 // outcome is what a hook makes of a write.
@@ -124,7 +124,7 @@ func (h *Handlers) answer(hook hook) admission.HandlerFunc {
 		}
 		switch {
 		case request.SubResource != "" || !hook.concerns(&request):
-		case visitOf(ctx).turnedAway:
+		case inFlightOf(ctx).turnedAway:
 			out = h.unchecked(located(&request), metrics.Overloaded, "too many large objects arrived at once")
 		case isQuick(&request):
 			out = h.inTime(ctx, &request, h.judge(ctx, hook, &request))
@@ -140,9 +140,8 @@ func (h *Handlers) answer(hook hook) admission.HandlerFunc {
 
 // judgeInTime answers when the time is up, and tells the rules to stop.
 func (h *Handlers) judgeInTime(ctx context.Context, hook hook, request *admission.Request) outcome {
-	visit := visitOf(ctx)
 	done := make(chan outcome, 1)
-	visit.work.Go(func() { done <- h.judge(ctx, hook, request) })
+	inFlightOf(ctx).work.Go(func() { done <- h.judge(ctx, hook, request) })
 	select {
 	case out := <-done:
 		return h.inTime(ctx, request, out)
@@ -153,7 +152,7 @@ func (h *Handlers) judgeInTime(ctx context.Context, hook hook, request *admissio
 
 // inTime drops an outcome that is late. The rules may have stopped halfway, and the API server may have gone on without us.
 func (h *Handlers) inTime(ctx context.Context, request *admission.Request, out outcome) outcome {
-	if visitOf(ctx).isLate() {
+	if inFlightOf(ctx).isLate() {
 		return h.outOfTime(request)
 	}
 	return out

@@ -25,7 +25,7 @@ type review struct {
 	claimsMissed bool
 	// sawWorkloads is true where the last verdict rests on the cache of pods, and podsAreBehind once that is not trusted.
 	sawWorkloads, podsAreBehind bool
-	hasTurn                     bool
+	hasLock                     bool
 }
 
 func (h *Handlers) validate(ctx context.Context, w *write) outcome {
@@ -47,7 +47,7 @@ func (h *Handlers) validate(ctx context.Context, w *write) outcome {
 	default:
 		// The read comes before the wait for a turn, so that the writes of one sync share it.
 		r.confirm(ctx, r.doubtfulKinds()...)
-		return r.concludeInTurn(ctx)
+		return r.concludeLocked(ctx)
 	}
 }
 
@@ -69,20 +69,20 @@ func (r *review) doubtfulKinds() []model.GroupKind {
 	return doubtful
 }
 
-func (r *review) concludeInTurn(ctx context.Context) outcome {
-	turn := r.turns.of(r.write)
-	if turn == nil {
+func (r *review) concludeLocked(ctx context.Context) outcome {
+	lock := r.locks.of(r.write)
+	if lock == nil {
 		return r.conclude(ctx)
 	}
-	waiting, cancel := context.WithTimeout(ctx, timeLeft(ctx, turnShare))
+	waiting, cancel := context.WithTimeout(ctx, timeLeft(ctx, lockShare))
 	defer cancel()
-	err := turn.Acquire(waiting, 1)
-	r.hasTurn = err == nil
-	if r.hasTurn {
-		defer turn.Release(1)
+	err := lock.Acquire(waiting, 1)
+	r.hasLock = err == nil
+	if r.hasLock {
+		defer lock.Release(1)
 	}
 	out := r.conclude(ctx)
-	if !r.hasTurn && !out.refuses() {
+	if !r.hasLock && !out.refuses() {
 		out.add(r.unchecked(r.subject().At(""), metrics.Timeout, "too many like it arrived at once to compare them all"))
 	}
 	return out
@@ -155,7 +155,7 @@ func (r *review) readLive(ctx context.Context, wanted []model.GroupKind) {
 		return
 	}
 	wait := patience(ctx)
-	if r.hasTurn { // those who might share the read are waiting for the turn
+	if r.hasLock { // those who might share the read are waiting for the turn
 		wait = 0
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeLeft(ctx, readShare))

@@ -22,8 +22,8 @@ const (
 	quickSchedules = 3
 )
 
-// visit is one request, from its headers to the end of the work on it.
-type visit struct {
+// inFlight is one request, from its headers to the end of the work on it.
+type inFlight struct {
 	// due is when the answer must leave.
 	due time.Time
 	// turnedAway is true of a review that the gate had no room for. Its objects have been dropped.
@@ -32,26 +32,26 @@ type visit struct {
 	work sync.WaitGroup
 }
 
-type visitKey struct{}
+type inFlightKey struct{}
 
-func withVisit(next http.Handler) http.Handler {
+func withInFlight(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		timeout, err := time.ParseDuration(r.URL.Query().Get("timeout"))
 		if err != nil || timeout <= 0 {
 			timeout = defaultTimeout
 		}
 		// The API server rounds its timeout up, and the answer must still reach it.
-		v := &visit{due: time.Now().Add(min(timeout, defaultTimeout) * 7 / 10)}
+		v := &inFlight{due: time.Now().Add(min(timeout, defaultTimeout) * 7 / 10)}
 		// A shutdown lets the review finish.
-		ctx, cancel := context.WithDeadline(context.WithValue(context.WithoutCancel(r.Context()), visitKey{}, v), v.due)
+		ctx, cancel := context.WithDeadline(context.WithValue(context.WithoutCancel(r.Context()), inFlightKey{}, v), v.due)
 		defer cancel()
 		next.ServeHTTP(w, r.WithContext(ctx))
 	})
 }
 
-func visitOf(ctx context.Context) *visit { return ctx.Value(visitKey{}).(*visit) }
+func inFlightOf(ctx context.Context) *inFlight { return ctx.Value(inFlightKey{}).(*inFlight) }
 
-func (v *visit) isLate() bool { return !time.Now().Before(v.due) }
+func (v *inFlight) isLate() bool { return !time.Now().Before(v.due) }
 
 // isQuick is true of a small new pool or claim. What any other write costs turns on the cluster, and not on its own size.
 func isQuick(request *admission.Request) bool {
@@ -63,12 +63,12 @@ func isQuick(request *admission.Request) bool {
 const (
 	gatherShare = 1.0 / 5
 	settleShare = 1.0 / 3
-	turnShare   = 2.0 / 3
+	lockShare   = 2.0 / 3
 	readShare   = 3.0 / 4
 )
 
 func timeLeft(ctx context.Context, share float64) time.Duration {
-	return time.Duration(share * float64(time.Until(visitOf(ctx).due)))
+	return time.Duration(share * float64(time.Until(inFlightOf(ctx).due)))
 }
 
 // patience is how long a live read may wait for other reviews to share it.

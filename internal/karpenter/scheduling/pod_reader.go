@@ -11,8 +11,8 @@ import (
 	"github.com/plumbline-k8s/plumbline/pkg/requirement"
 )
 
-// dialect is how one controller reads pods. The pools of one NodeClass group share it, and with it their demands.
-type dialect struct {
+// podReader is how one controller reads pods. The pools of one NodeClass group share it, and with it their demands.
+type podReader struct {
 	provider provider.ID
 	release  release.Release
 	// allowlist has the keys that the release knows. It allows all where the provider's release cannot be seen.
@@ -21,13 +21,13 @@ type dialect struct {
 	catalog *catalog.Catalog
 }
 
-func (s *Scheduler) dialectOf(pool *model.Object) *dialect {
+func (s *Scheduler) readerOf(pool *model.Object) *podReader {
 	group := pool.Node.ClassRef.Group
-	if known := s.dialects[group]; known != nil {
+	if known := s.readers[group]; known != nil {
 		return known
 	}
 	running := s.in.World.Release(pool.Provider)
-	d := &dialect{
+	d := &podReader{
 		provider: pool.Provider,
 		release:  running,
 		catalog:  s.in.Catalog.For(pool.Provider, group),
@@ -35,34 +35,34 @@ func (s *Scheduler) dialectOf(pool *model.Object) *dialect {
 	if !running.IsAssumed {
 		d.allowlist = running.Schema.Kind(model.Group, model.NodePool).Allowlist("v1")
 	}
-	s.dialects[group] = d
+	s.readers[group] = d
 	return d
 }
 
 // knowsLabel reports whether the provider, in this release, gives its nodes the label without being asked to.
-func (d *dialect) knowsLabel(key string) bool {
+func (d *podReader) knowsLabel(key string) bool {
 	label, wellKnown := d.provider.Label(key)
 	return wellKnown && label.Source != provider.ClassName && !d.release.Behaviour.LacksLabel(key)
 }
 
 // mayKnowLabel reports whether the key may be one of the provider's own, of which we have not heard.
-func (d *dialect) mayKnowLabel(key string) bool {
+func (d *podReader) mayKnowLabel(key string) bool {
 	_, described := d.provider.Label(key)
 	return !described && !d.provider.IsCustom(key) && provider.Domain(key) != model.Group
 }
 
 // isHardware reports whether the label follows from the instance type.
-func (d *dialect) isHardware(key string) bool {
+func (d *podReader) isHardware(key string) bool {
 	label, _ := d.provider.Label(key)
 	return label.Source == provider.Hardware || d.selectsTypes(key)
 }
 
 // selectsTypes reports whether the catalog can judge the label.
-func (d *dialect) selectsTypes(key string) bool {
+func (d *podReader) selectsTypes(key string) bool {
 	return d.catalog != nil && d.catalog.Values(key) != nil && supply.Narrows(key, d.provider, d.release)
 }
 
 // typesFor returns the catalog's types that may meet the constraints.
-func (d *dialect) typesFor(constraints requirement.List) catalog.Types {
+func (d *podReader) typesFor(constraints requirement.List) catalog.Types {
 	return d.catalog.Matching(slices.DeleteFunc(slices.Clone(constraints), func(c requirement.Constraint) bool { return !d.selectsTypes(c.Key) }))
 }
