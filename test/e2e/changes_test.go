@@ -34,7 +34,7 @@ func TestEditsAndDeletionsWarn(t *testing.T) {
 		return e.Kubectl("", append([]string{"delete", object, "--dry-run=server"}, flags...)...)
 	}
 	e.expect(e.apply(renamedPool, "--dry-run=server"), 0, `Deployment "shop/cart"`, "workload-stranded")
-	e.expect(dryDelete("nodepool/web"), 0, "1 node with 1 pod", "evicted at once")
+	e.expect(dryDelete("nodepool/web"), 0, "1 node (1 pod)", "evicted at once")
 	e.expect(dryDelete("nodepool/web", "--cascade=orphan"), 0, "workload-stranded", "!at once")
 	e.expect(dryDelete("nodepool/web", asKarpenter...), 0, "!Warning")
 	e.expect(dryDelete("ec2nodeclass/main"), 0, "class-removed")

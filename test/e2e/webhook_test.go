@@ -131,7 +131,7 @@ func TestConfigFile(t *testing.T) {
 	e.webhook("--config", e.file("config.yaml", "rules:\n  random-label: error\n  invalid-value: off\nexemptUsers: [ops]\noverlaysReadPoolRequirements: true\n"))
 	e.refused(Pool("web", "team Exists"), "random-label")
 	e.expect(e.apply(Pool("web", "team Exists"), "--as=ops", "--as-group=system:masters"), 0, "Warning")
-	e.admitted(Pool("ignoring", "team Exists", "@arch In x86_64", "own annotations: {plumbline/ignore: 'limit, random-label'}"), "!Warning")
+	e.admitted(Pool("ignoring", "team Exists", "@arch In x86_64", "own annotations: {plumbline/ignore: 'limit, random-label'}"), "ignore-unused", "!random-label")
 	e.admitted(Overlay("sliced", "team In a", "price: '1'"), "!template label", "feature-gate-off")
 
 	typo := e.Exec(filepath.Join(bin, "webhook"), "", "--config", e.file("typo.yaml", "warnonly: true\n"))

@@ -48,7 +48,7 @@ func TestWorkloadsInACluster(t *testing.T) {
 	})
 	t.Run("explain finds a workload by its pods, by one pod, and by its own object", func(t *testing.T) {
 		e := env{t, e.Cluster}
-		e.expect(e.plumbline("", "explain", "deployment/search"), 0, "1 pod Pending", "The nearest is web")
+		e.expect(e.plumbline("", "explain", "deployment/search"), 0, "1 pod Pending", "the nearest pool, web")
 		e.expect(e.plumbline("", "explain", "pod/cart-1", "-n", "shop"), 0, "1 pod on web", "would launch a node in web")
 		e.expect(e.plumbline("", "explain", "deploy", "idle", "-o", "json"), 0, `"verdict": "no"`, "team=ads")
 		e.expect(e.plumbline("", "explain", "daemonset/logs"), 0, "batch:NoSchedule")
