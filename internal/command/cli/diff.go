@@ -24,7 +24,7 @@ func (a *app) diffCommand() *cobra.Command {
 			"It reports new faults, stranded workloads, removed pools and replaced nodes. Only a new error gives the exit status 1.",
 		Example: "  plumbline diff --git origin/main\n  plumbline diff --git HEAD karpenter/ apps/ -o markdown\n  plumbline diff old.yaml new.yaml",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("git") && len(args) == 0 && slices.ContainsFunc(flags.files, holdsValues) {
+			if cmd.Flags().Changed("git") && len(args) == 0 && slices.ContainsFunc(flags.files(), holdsValues) {
 				args = []string{"."}
 			}
 			paths := flags.paths(args)

@@ -28,7 +28,7 @@ func splitSubject(args []string, flags explainFlags) (wanted explain.Subject, pa
 	wanted = subjectOfKind(word)
 	// A kind that is not built in is told from a mistyped path by what comes with it.
 	mayBeCustom := name != "" && !isPath(word) && !strings.ContainsAny(word, `.\`) && !strings.Contains(name, "/")
-	hasInput := len(paths)+len(flags.files) > 0 || flags.cluster || flags.namespace != ""
+	hasInput := len(paths)+len(flags.files()) > 0 || flags.cluster || flags.namespace != ""
 	switch {
 	case wanted.Kind == "" && mayBeCustom && hasInput:
 		wanted.Kind = word

@@ -54,6 +54,25 @@ func TestFlagsOfKubectlAndHelm(t *testing.T) {
 	}
 }
 
+func TestTheLastValuesFileWinsWhicheverFlagNamesIt(t *testing.T) {
+	inFolder(t, map[string]string{
+		"chart/Chart.yaml":          "{apiVersion: v2, name: pools, version: 1.0.0}",
+		"chart/templates/pool.yaml": strings.Replace(Web("@arch In ARCH"), "ARCH", "{{ .Values.arch }}", 1),
+		"bad.yaml":                  "arch: x86\n",
+		"good.yaml":                 "arch: arm64\n",
+	})
+	for command, want := range map[string]int{
+		"check chart -f bad.yaml --values good.yaml": 0,
+		"check chart --values bad.yaml -f good.yaml": 0,
+		"check chart -f good.yaml --values bad.yaml": 1,
+		"check chart --values good.yaml -f bad.yaml": 1,
+	} {
+		if out := run(t, "", command); out.status != want {
+			t.Errorf("%s: want status %d, got %+v", command, want, out)
+		}
+	}
+}
+
 // inFakeCluster has two contexts for a server that lists one pool, and refuses all else. It returns the last request.
 func inFakeCluster(t *testing.T) func() *http.Request {
 	var last *http.Request

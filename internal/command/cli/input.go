@@ -33,28 +33,61 @@ type inputFlags struct {
 
 // sourceFlags say how paths are read.
 type sourceFlags struct {
-	exclude, values, set, files []string
-	environment                 string
+	exclude, set []string
+	environment  string
+	// named is what -f and --values gave, in the order typed, since the last values file wins.
+	named []namedFile
+	// values are those of named that paths took for values files.
+	values []string
 	// skipFreePods is set by the command, and is no flag.
 	skipFreePods bool
 }
 
+type namedFile struct {
+	path     string
+	isValues bool // from --values, and not from -f
+}
+
+// fileFlag is a flag that may be repeated, and shares its list with another.
+type fileFlag struct {
+	named    *[]namedFile
+	isValues bool
+}
+
+func (fileFlag) Type() string   { return "stringArray" }
+func (fileFlag) String() string { return "" }
+
+func (f fileFlag) Set(path string) error {
+	*f.named = append(*f.named, namedFile{path, f.isValues})
+	return nil
+}
+
+// files returns what -f gave.
+func (f *sourceFlags) files() (files []string) {
+	for _, file := range f.named {
+		if !file.isValues {
+			files = append(files, file.path)
+		}
+	}
+	return files
+}
+
 func (f *sourceFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.exclude, "exclude", nil, "leave out the paths that match a `pattern`, such as 'docs/**' (may be repeated)")
-	cmd.Flags().StringArrayVar(&f.values, "values", nil, "a values `file` for the Helm charts (may be repeated; the last wins)")
+	cmd.Flags().Var(fileFlag{&f.named, true}, "values", "a values `file` for the Helm charts (may be repeated; the last wins)")
 	cmd.Flags().StringArrayVar(&f.set, "set", nil, "a value for the Helm charts, as `key=value` (may be repeated)")
-	cmd.Flags().StringArrayVarP(&f.files, "filename", "f", nil, "a `path` to read, as for kubectl; or beside a PATH a values file, as for Helm")
+	cmd.Flags().VarP(fileFlag{&f.named, false}, "filename", "f", "a `path` to read, as for kubectl; or beside a PATH a values file, as for Helm")
 	cmd.Flags().StringVar(&f.environment, "environment", "", "judge only the environment of this `name`")
 }
 
 // paths adds those of -f to the arguments. To Helm's users that flag means values, so what is in the file decides.
 func (f *sourceFlags) paths(args []string) []string {
 	paths := slices.Clone(args)
-	for _, file := range f.files {
-		if len(args) > 0 && holdsValues(file) {
-			f.values = append(f.values, file)
+	for _, file := range f.named {
+		if file.isValues || len(args) > 0 && holdsValues(file.path) {
+			f.values = append(f.values, file.path)
 		} else {
-			paths = append(paths, file)
+			paths = append(paths, file.path)
 		}
 	}
 	return paths
