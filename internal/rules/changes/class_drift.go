@@ -26,7 +26,7 @@ func checkClassDrift(p *rule.Pass) {
 		p.CannotTell("it cannot be told whether the class's " + rule.Short(changes[0].Field) + " drifts its nodes")
 		return
 	}
-	users := usersOf(p.Object, p.World)
+	users := rule.UsersOf(p.Object, p.World)
 	nodes, areCounted := countNodes(p, users)
 	isUnused := len(users) == 0 && p.World.Facts().Listed[kinds.Pool]
 	if isUnused || len(users) > 0 && areCounted && nodes == 0 {

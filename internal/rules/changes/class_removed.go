@@ -21,7 +21,7 @@ var classRemoved = &rule.Rule{
 		if !p.IsRemoved() {
 			return
 		}
-		users := usersOf(p.Object, p.Change.After())
+		users := rule.UsersOf(p.Object, p.Change.After())
 		if len(users) == 0 {
 			reportNodesLeftOnClass(p)
 			return

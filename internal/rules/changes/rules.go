@@ -2,9 +2,6 @@
 package changes
 
 import (
-	"slices"
-
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/kinds"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
 	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/model"
@@ -13,18 +10,6 @@ import (
 // Rules lists the rules of this package, the gravest effects first.
 func Rules() []*rule.Rule {
 	return []*rule.Rule{immutableField, WorkloadStranded, syncRefused, poolRemoved, classRemoved, NodesReplaced, limitBelowUsage, offeringsChanged, daemonSetLost, workloadsMove}
-}
-
-// usersOf lists the pools that refer to the class.
-func usersOf(class *model.Object, world *model.World) []*model.Object {
-	ref := kinds.RefTo(class)
-	return slices.DeleteFunc(slices.Clone(world.Pools()), func(pool *model.Object) bool {
-		named := pool.Node.ClassRef
-		if found := world.ClassOf(pool); found != nil {
-			named = kinds.RefTo(found)
-		}
-		return named != ref
-	})
 }
 
 // poolNames writes `the pool "a"` or `the pools "a" and "b"`.

@@ -81,6 +81,18 @@ func (f *Fault) Finding(o *model.Object) finding.Finding {
 	return found
 }
 
+// UsersOf lists the pools that refer to the class.
+func UsersOf(class *model.Object, world *model.World) []*model.Object {
+	ref := kinds.RefTo(class)
+	return slices.DeleteFunc(slices.Clone(world.Pools()), func(pool *model.Object) bool {
+		named := pool.Node.ClassRef
+		if found := world.ClassOf(pool); found != nil {
+			named = kinds.RefTo(found)
+		}
+		return named != ref
+	})
+}
+
 // PoolsStoppedBy returns an impact for each pool that a fault of the pass's object keeps from launching.
 func (p *Pass) PoolsStoppedBy(f *Fault) (impacts []finding.Impact) {
 	if !f.Consequence.StopsLaunch || f.Consequence.IsRefusal { // a refused edit leaves the stored object at work
@@ -91,7 +103,7 @@ func (p *Pass) PoolsStoppedBy(f *Fault) (impacts []finding.Impact) {
 		pools = f.Others
 	}
 	if pools == nil {
-		pools = slices.DeleteFunc(slices.Clone(p.World.Pools()), func(pool *model.Object) bool { return pool.Node.ClassRef != kinds.RefTo(p.Object) })
+		pools = UsersOf(p.Object, p.World)
 	}
 	for _, pool := range pools {
 		if pool.Pool != nil {
