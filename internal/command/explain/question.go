@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -82,7 +81,7 @@ func (q Question) Answer(ctx context.Context) (Answer, error) {
 
 func (q Question) warnOfUnread() {
 	for _, f := range report.Unreadable(q.Inventory) {
-		q.Warn(strings.TrimPrefix(fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Text()), ":0: "))
+		q.Warn(report.Placed(f.Location, f.Text()))
 	}
 	for _, o := range q.Objects {
 		if doc := inventory.DocumentOf(o.Source); !kinds.IsKnownName(o.Kind) {

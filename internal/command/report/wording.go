@@ -30,6 +30,14 @@ func renderedFrom(at finding.Location) string {
 	return " (rendered from " + at.Rendering + ")"
 }
 
+// Placed puts the position, if one is known, before a sentence.
+func Placed(at finding.Location, sentence string) string {
+	if at.File == "" {
+		return sentence
+	}
+	return position(at) + ": " + sentence
+}
+
 // position writes file:line:column, as far as they are known.
 func position(at finding.Location) string {
 	switch {
