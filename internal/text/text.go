@@ -140,3 +140,9 @@ func Argument(word string) string {
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
+
+// FirstSentence ends with a full stop, even if s has none.
+func FirstSentence(s string) string {
+	first, _, _ := strings.Cut(s, ". ")
+	return strings.TrimSuffix(first, ".") + "."
+}

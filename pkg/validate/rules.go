@@ -92,10 +92,8 @@ func Rules() []Rule {
 
 // Lookup returns the rule of that name.
 func Lookup(name string) (Rule, error) {
-	for _, r := range allRules() {
-		if r.Name == name {
-			return describe(r), nil
-		}
+	if r := rulesByName()[name]; r != nil {
+		return describe(r), nil
 	}
 	hint := text.DidYouMean(name, ruleNames())
 	if alike := slices.DeleteFunc(slices.Clone(ruleNames()), func(known string) bool { return !strings.Contains(known, name) }); hint == "" && name != "" && len(alike) > 0 {

@@ -45,8 +45,6 @@ type app struct {
 	format, colour string
 	// context is the kubeconfig's name for the cluster, once one has been connected to.
 	context string
-	// clusterFlag is one that was given and that only a cluster heeds, or "".
-	clusterFlag string
 }
 
 // Run runs the command line, whose first word is the program, and returns the exit status.
@@ -64,7 +62,6 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 				return fmt.Errorf("--color takes %s", text.Or(terminal.ColourModes()))
 			}
 			a.screen, a.errorScreen = terminal.Of(stdout, a.colour), terminal.Of(stderr, a.colour)
-			a.noteClusterFlags(cmd)
 			if err := a.findConfig(cmd); err != nil {
 				return err
 			}

@@ -25,20 +25,25 @@ func (a *app) registerClusterFlags(root *cobra.Command) {
 	})
 }
 
-func (a *app) noteClusterFlags(cmd *cobra.Command) {
-	for _, name := range []string{"as-group", "as", "context"} {
-		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() != "" {
-			a.clusterFlag = "--" + name
-		}
+// clusterFlag returns one that was given and that only a cluster heeds, or "".
+func (a *app) clusterFlag() string {
+	switch given := &a.access.Overrides; {
+	case given.CurrentContext != "":
+		return "--context"
+	case given.AuthInfo.Impersonate != "":
+		return "--as"
+	case len(given.AuthInfo.ImpersonateGroups) > 0:
+		return "--as-group"
 	}
+	return ""
 }
 
 // checkNoCluster keeps a user who names a cluster from believing that it was read.
 func (a *app) checkNoCluster(remedy string) error {
-	if a.clusterFlag == "" {
-		return nil
+	if flag := a.clusterFlag(); flag != "" {
+		return fmt.Errorf("%s is for a cluster, and this reads only files: %s", flag, remedy)
 	}
-	return fmt.Errorf("%s is for a cluster, and this reads only files: %s", a.clusterFlag, remedy)
+	return nil
 }
 
 func (a *app) connect() (*cluster.Client, error) {

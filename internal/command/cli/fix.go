@@ -53,7 +53,7 @@ func (a *app) planFix(ctx context.Context, flags fixFlags, paths []string) ([]fi
 	}
 	switch {
 	case err != nil:
-	case a.clusterFlag != "":
+	case a.clusterFlag() != "":
 		err = a.checkNoCluster("leave it out")
 	case settings.Target.IsZero():
 		err = errors.New("name the release with --to")

@@ -9,6 +9,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/plumbline-k8s/plumbline/internal/command/terminal"
+	"github.com/plumbline-k8s/plumbline/internal/text"
 	"github.com/plumbline-k8s/plumbline/pkg/validate"
 )
 
@@ -19,15 +20,10 @@ func List(screen terminal.Screen) string {
 		rows = append(rows, []string{screen.Paint(terminal.Dim, "Rule"), screen.Paint(terminal.Dim, "At most"), screen.Paint(terminal.Dim, "Finds")})
 	}
 	for _, rule := range validate.Rules() {
-		rows = append(rows, []string{screen.Paint(terminal.Bold, rule.Name), string(rule.Severity), firstSentence(rule.Summary)})
+		rows = append(rows, []string{screen.Paint(terminal.Bold, rule.Name), string(rule.Severity), text.FirstSentence(rule.Summary)})
 	}
 	// Each line begins with its rule's name, for grep and cut.
 	return strings.ReplaceAll("\n"+screen.Table(rows), "\n  ", "\n")[1:]
-}
-
-func firstSentence(s string) string {
-	first, _, _ := strings.Cut(s, ". ")
-	return strings.TrimSuffix(first, ".") + "."
 }
 
 // Whole is docs/rules.md.
@@ -36,7 +32,7 @@ func Whole(screen terminal.Screen) string {
 		"[Configuration](configuration.md) says how to change a rule's severity or silence it.\n\n| Rule | At most | Finds |\n|---|---|---|\n"
 	var sections []string
 	for _, rule := range validate.Rules() {
-		index += fmt.Sprintf("| [%s](#%[1]s) | %s | %s |\n", rule.Name, rule.Severity, firstSentence(rule.Summary))
+		index += fmt.Sprintf("| [%s](#%[1]s) | %s | %s |\n", rule.Name, rule.Severity, text.FirstSentence(rule.Summary))
 		sections = append(sections, Describe(rule, screen))
 	}
 	if !screen.IsTerminal() {

@@ -2,9 +2,9 @@ package workloads
 
 import (
 	"fmt"
-	"github.com/plumbline-k8s/plumbline/internal/karpenter/disruption"
 	"slices"
 
+	"github.com/plumbline-k8s/plumbline/internal/karpenter/disruption"
 	"github.com/plumbline-k8s/plumbline/internal/karpenter/scheduling"
 	"github.com/plumbline-k8s/plumbline/internal/rules/example"
 	"github.com/plumbline-k8s/plumbline/internal/rules/rule"
@@ -24,7 +24,7 @@ func (c checker) describePending(affected group) rule.Fault {
 	w := affected.speaker()
 	fits := c.Scheduler.Fits(w)
 	const remedy = "If it lasts, read the events of the pods and of the pool's NodeClaims."
-	if stuck := c.describeLongWait(affected); stuck != nil {
+	if stuck := c.describeLongWait(affected, fits); stuck != nil {
 		return *stuck
 	}
 	if chosen, found := scheduling.Chosen(fits); found {
@@ -37,15 +37,15 @@ func (c checker) describePending(affected group) rule.Fault {
 }
 
 // describeLongWait returns nil unless the cluster's state shows that no node is on its way.
-func (c checker) describeLongWait(affected group) *rule.Fault {
+func (c checker) describeLongWait(affected group, fits []scheduling.Fit) *rule.Fault {
 	w := affected.speaker()
-	if chosen, found := scheduling.Chosen(c.Scheduler.Fits(w)); found {
+	if chosen, found := scheduling.Chosen(fits); found {
 		f := &rule.Fault{Severity: finding.Warning, On: w.AtPod("spec"), Consequence: rule.Effect("no node is on its way")}
 		switch ready := chosen.Pool.Conditions().Get("Ready"); {
 		case c.World.FactsFor(chosen.Pool.Provider).IsStopped:
 			f.Cause, f.Remedy = affected.arePending()+", and Karpenter's Deployment has no replicas", "Scale it up."
 			return f
-		case ready.Status == "False" && !slices.ContainsFunc(c.Scheduler.Fits(w), mayLaunch):
+		case ready.Status == "False" && !slices.ContainsFunc(fits, mayLaunch):
 			f.Cause = fmt.Sprintf("%s, and %s, which fits them, is not Ready (%s)", affected.arePending(), chosen.Pool.At("").Object(), disruption.Quote(ready))
 			f.Consequence, f.Remedy = rule.Effect("it launches no node for them"), "Mend what that condition names, in the pool or in its class."
 			return f
@@ -63,7 +63,7 @@ func (c checker) describeLongWait(affected group) *rule.Fault {
 	}
 	for _, pod := range cluster.Waiting() {
 		isOwn := pod.Workload.Kind == w.Kind && pod.Workload.Name == w.Name && w.InNamespace(pod.Namespace)
-		if isOwn && !pod.Created.IsZero() && cluster.Now.Sub(pod.Created) > disruption.Patience {
+		if isOwn && cluster.IsLongAgo(pod.Created) {
 			cause := fmt.Sprintf("%s, for up to %s, although nothing known keeps a pool from fitting; kube-scheduler says: %s",
 				affected.arePending(), cluster.Age(pod.Created), disruption.Quote(pod.Conditions.Get("PodScheduled")))
 			return &rule.Fault{Severity: finding.Warning, On: w.AtPod("spec"), Cause: cause, Remedy: "Mend what that names, or else read Karpenter's log."}

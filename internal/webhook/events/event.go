@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -41,8 +40,7 @@ func On(o *model.Object, f finding.Finding) *corev1.Event {
 // Summary has what the rule says in general in place of the finding's own words.
 func Summary(f finding.Finding, remedy string) finding.Finding {
 	made, _ := validate.Lookup(f.Rule) // every finding's rule is listed
-	f.Message, _, _ = strings.Cut(made.Summary, ". ")
-	f.Message, f.Remedy = strings.TrimSuffix(f.Message, ".")+".", remedy
+	f.Message, f.Remedy = text.FirstSentence(made.Summary), remedy
 	return f
 }
 
